@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.18)
+project(Tercet VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
+endif()
+
+option(TERCET_TESTS "Build the Criterion tests" OFF)
+option(TERCET_WERROR "Treat warnings as errors" OFF)
+set(TERCET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(CompilerSettings)
+
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(src)
+
+if(TERCET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+# libtercet: devices, operations and models. Each folder adds its own sources.
+pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+add_library(tercet STATIC)
+add_library(Tercet::tercet ALIAS tercet)
+target_include_directories(tercet PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(tercet PRIVATE PkgConfig::Jansson OpenMP::OpenMP_C m)
+
+add_subdirectory(core)
