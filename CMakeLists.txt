@@ -5,6 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
 endif()
 
+option(TERCET_APPS "Build libtercet-io and the apps, which need the picture libraries" ON)
 option(TERCET_TESTS "Build the Criterion tests" OFF)
 option(TERCET_WERROR "Treat warnings as errors" OFF)
 set(TERCET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -15,6 +16,7 @@ include(CompilerSettings)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(apps)
 
 if(TERCET_TESTS)
   enable_testing()

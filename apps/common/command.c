@@ -1,0 +1,138 @@
+#include "common/command.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/progress.h"
+#include "core/memory.h"
+
+enum {
+    EXIT_DONE,
+    EXIT_FAILED,
+    EXIT_WRONG_USAGE
+};
+
+static const char *program_name = "tercet";
+
+void command_say(const char *format, ...) {
+    progress_erase();
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", program_name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+static void say_notice(void *context, const char *line) {
+    (void)context;
+    command_say("%s", line);
+}
+
+tc_listener command_listener(void) {
+    return (tc_listener){.notice = say_notice};
+}
+
+tc_status command_choose(const char *option, const char *value, const char *const *choices,
+                         int *index) {
+    for (*index = 0; choices[*index]; ++*index)
+        if (strcmp(value, choices[*index]) == 0)
+            return TC_OK;
+    status_explain("--%s cannot be \"%s\"; it takes %s", option, value, choices[0]);
+    for (int i = 1; choices[i]; i++)
+        status_explain("%s%s%s", tc_error_message(), choices[i + 1] ? ", " : " or ", choices[i]);
+    return TC_INVALID;
+}
+
+static tc_status print_version(void) {
+    printf("%s %s\n", program_name, tc_version());
+    return TC_OK;
+}
+
+static tc_status print_verbs(const Program *program) {
+    printf("%s\n\nUsage: %s VERB [OPTION...] ...\n\n", program->summary, program->name);
+    for (const Verb *const *verb = program->verbs; *verb; verb++)
+        printf("  %-9s %-22s %s\n", (*verb)->name, (*verb)->operands, (*verb)->summary);
+    printf("\n`%s VERB --help` lists a verb's options.\n", program->name);
+    return TC_OK;
+}
+
+static tc_status print_options(const Verb *verb, poptContext parser) {
+    AUTO_FREE char *usage =
+        memory_printf("%s%s%s [OPTION...] %s", program_name, verb->name ? " " : "",
+                      verb->name ? verb->name : "", verb->operands);
+    poptSetOtherOptionHelp(parser, usage ? usage : "");
+    printf("%s\n\n", verb->summary);
+    poptPrintHelp(parser, stdout, 0);
+    return TC_OK;
+}
+
+static tc_status parse_and_run(const Verb *verb, poptContext parser) {
+    const int stop = poptGetNextOpt(parser);
+    if (stop == 'h')
+        return print_options(verb, parser);
+    if (stop == 'V')
+        return print_version();
+    REQUIRE(stop == -1, "%s: %s", poptBadOption(parser, POPT_BADOPTION_NOALIAS),
+            poptStrerror(stop));
+
+    const char *const *operands = poptGetArgs(parser);
+    int count = 0;
+    while (operands && operands[count])
+        count++;
+    REQUIRE(count >= verb->least, "expected %s", verb->operands);
+    REQUIRE(count <= verb->most, "%s: one argument too many", operands ? operands[verb->most] : "");
+    return verb->run(operands, (size_t)count);
+}
+
+/* `arguments` are those after the verb. */
+static tc_status run_verb(const Verb *verb, int count, char **arguments) {
+    struct poptOption none[] = {POPT_TABLEEND};
+    struct poptOption about[] = {
+        {"help", 'h', POPT_ARG_NONE, NULL, 'h', "show this help", NULL},
+        {"version", '\0', POPT_ARG_NONE, NULL, 'V', "show the version", NULL},
+        POPT_TABLEEND};
+    const struct poptOption options[] = {OPTION_TABLE(verb->options ? verb->options : none, NULL),
+                                         OPTION_TABLE(about, "About:"), POPT_TABLEEND};
+    poptContext parser =
+        poptGetContext(NULL, count, (const char **)arguments, options, POPT_CONTEXT_KEEP_FIRST);
+    if (!parser)
+        return FAIL(TC_OUT_OF_MEMORY, "out of memory");
+    const tc_status status = parse_and_run(verb, parser);
+    poptFreeContext(parser);
+    return status;
+}
+
+static tc_status dispatch(const Program *program, int argc, char **argv, const Verb **chosen) {
+    if (!program->verbs[0]->name)
+        return run_verb(program->verbs[0], argc - 1, argv + 1);
+    REQUIRE(argc > 1, "expected a verb, such as %s", program->verbs[0]->name);
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        return print_verbs(program);
+    if (strcmp(argv[1], "--version") == 0)
+        return print_version();
+    for (const Verb *const *verb = program->verbs; *verb; verb++)
+        if (strcmp(argv[1], (*verb)->name) == 0)
+            *chosen = *verb;
+    REQUIRE(*chosen, "%s: %s", argv[1],
+            argv[1][0] == '-' ? "options come after the verb" : "unknown verb");
+    return run_verb(*chosen, argc - 2, argv + 2);
+}
+
+int command_main(const Program *program, int argc, char **argv) {
+    program_name = program->name;
+    const Verb *verb = NULL;
+    tc_status status = dispatch(program, argc, argv, &verb);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        status = FAIL(TC_FILE_FAILED, "standard output: %s", strerror(errno));
+    if (status == TC_OK)
+        return EXIT_DONE;
+    command_say("%s", tc_error_message());
+    if (status != TC_INVALID)
+        return EXIT_FAILED;
+    fprintf(stderr, "Try `%s%s%s --help`.\n", program_name, verb ? " " : "",
+            verb ? verb->name : "");
+    return EXIT_WRONG_USAGE;
+}

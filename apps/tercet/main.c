@@ -1,0 +1,10 @@
+#include "verbs.h"
+
+int main(int argc, char **argv) {
+    static const Verb *const verbs[] = {
+        &devices_verb,
+        NULL,
+    };
+    static const Program program = {"tercet", "Shows Tercet's devices, files and speed.", verbs};
+    return command_main(&program, argc, argv);
+}
