@@ -1,0 +1,1 @@
+target_sources(tercet PRIVATE layer_text.c net.c)
