@@ -8,4 +8,6 @@ target_include_directories(tercet PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tercet PRIVATE PkgConfig::Jansson OpenMP::OpenMP_C m)
 
 add_subdirectory(core)
+add_subdirectory(metrics)
+add_subdirectory(model)
 add_subdirectory(net)

@@ -1,0 +1,1 @@
+target_sources(tercet PRIVATE layout.c read.c write.c)

@@ -1,0 +1,1 @@
+tercet_add_tests(metrics SOURCES report.c split.c)

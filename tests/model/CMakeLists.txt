@@ -1,0 +1,1 @@
+tercet_add_tests(model SOURCES model.c LIBRARIES PkgConfig::Jansson)
