@@ -11,3 +11,7 @@ add_subdirectory(core)
 add_subdirectory(metrics)
 add_subdirectory(model)
 add_subdirectory(net)
+
+if(TERCET_APPS)
+  add_subdirectory(io)
+endif()

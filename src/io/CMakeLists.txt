@@ -1,0 +1,17 @@
+# libtercet-io: users' pictures, folders and tables.
+include(GNUInstallDirs)
+pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libpng libjpeg libexif)
+
+add_library(tercet-io STATIC
+  exif.c files.c fit.c format.c grid.c jpeg.c picture.c plugin.c png.c samples.c source.c stack.c
+  window.c writer.c)
+add_library(Tercet::io ALIAS tercet-io)
+set_target_properties(tercet-io PROPERTIES EXPORT_NAME io)
+target_link_libraries(tercet-io
+  PUBLIC tercet
+  PRIVATE PkgConfig::Codecs OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+
+set(plugin_folder ${CMAKE_INSTALL_FULL_LIBDIR}/tercet)
+file(RELATIVE_PATH plugins_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${plugin_folder})
+set_source_files_properties(plugin.c PROPERTIES COMPILE_DEFINITIONS
+  "PLUGINS_INSTALLED=\"${plugin_folder}\";PLUGINS_FROM_PROGRAMS=\"${plugins_from_programs}\"")

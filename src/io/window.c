@@ -1,0 +1,82 @@
+/* Which values are black and white. */
+#include <float.h>
+#include <math.h>
+
+#include "core/memory.h"
+#include "io/picture.h"
+#include "io/samples.h"
+
+static const tc_window AIR_TO_BONE = {-1000, 1000};
+
+typedef struct Survey {
+    float least, greatest;  /* of the finite values */
+    bool all_doubled_bytes; /* 8-bit values times 257, as converters make 16 bits of them */
+} Survey;
+
+static void survey_values(Survey *survey, const float *values, size_t count) {
+    float least = survey->least;
+    float greatest = survey->greatest;
+#pragma omp simd reduction(min : least) reduction(max : greatest)
+    for (size_t i = 0; i < count; i++) {
+        const bool is_finite = fabsf(values[i]) <= FLT_MAX;
+        const float low = is_finite ? values[i] : FLT_MAX;
+        const float high = is_finite ? values[i] : -FLT_MAX;
+        least = low < least ? low : least;
+        greatest = high > greatest ? high : greatest;
+    }
+    survey->least = least;
+    survey->greatest = greatest;
+    for (size_t i = 0; i < count && survey->all_doubled_bytes; i++)
+        survey->all_doubled_bytes = rintf(values[i] / 257) * 257 == values[i];
+}
+
+static tc_status survey_picture(tc_picture *picture, Survey *survey) {
+    const tc_picture_info *info = &picture->info;
+    const size_t row_values = (size_t)info->width * info->channels;
+    AUTO_FREE float *row = NULL;
+    TRY(ALLOCATE(row, row_values));
+    if (info->frames == 1)
+        TRY(source_keep(picture->source, 0));
+    *survey = (Survey){FLT_MAX, -FLT_MAX, info->bits == 16};
+    for (int frame = 0; frame < info->frames; frame++)
+        for (int y = 0; y < info->height; y++) {
+            TRY(tc_picture_read(picture, frame, y, 1, row));
+            survey_values(survey, row, row_values);
+        }
+    return TC_OK;
+}
+
+static tc_window window_that_holds(const Survey *survey) {
+    static const float usual_whites[] = {1, 255, 1023, 4095, 16383, 65535};
+    if (survey->least >= 0 && survey->all_doubled_bytes)
+        return (tc_window){0, UINT16_MAX};
+    for (size_t i = 0; survey->least >= 0 && i < COUNT_OF(usual_whites); i++)
+        if (survey->greatest <= usual_whites[i])
+            return (tc_window){0, usual_whites[i]};
+    if (survey->greatest > survey->least)
+        return (tc_window){survey->least, survey->greatest};
+    return (tc_window){fmin(survey->least, 0), fmax(survey->least, 0)};
+}
+
+tc_status tc_picture_window(tc_picture *picture, tc_window ct_window, tc_window *window) {
+    REQUIRE(picture && window, "tc_picture_window needs a picture and a place for the window");
+    const bool is_given = ct_window.black != 0 || ct_window.white != 0;
+    const double span = ct_window.white - ct_window.black;
+    REQUIRE(!is_given || (span > 0 && span <= FLT_MAX), "a window cannot run from %g to %g",
+            ct_window.black, ct_window.white);
+
+    const tc_units units = picture->info.units;
+    if (units == TC_UNITS_HOUNSFIELD || (units == TC_UNITS_UNKNOWN && is_given)) {
+        *window = is_given ? ct_window : AIR_TO_BONE;
+        return TC_OK;
+    }
+    if (!picture->has_window &&
+        !samples_stated_window(&picture->source->raster, &picture->window)) {
+        Survey survey;
+        TRY(survey_picture(picture, &survey));
+        picture->window = window_that_holds(&survey);
+    }
+    picture->has_window = true;
+    *window = picture->window;
+    return TC_OK;
+}
