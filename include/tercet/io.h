@@ -15,11 +15,12 @@
 extern "C" {
 #endif
 
-/* Past these, TC_TOO_LARGE. The number of frames and the size of a file are not limited. */
+/* Past these, TC_TOO_LARGE. The size of a picture's file is not limited. */
 enum {
     TC_MAX_SIDE = 1 << 20,         /* pixels */
     TC_MAX_FRAME_PIXELS = 1 << 30, /* such as 32768 x 32768 */
-    TC_MAX_PIECE_BYTES = 1 << 30   /* of samples that a format allows only to be decoded together */
+    TC_MAX_PIECE_BYTES = 1 << 30,  /* of samples that a format allows only to be decoded together */
+    TC_MAX_TABLE_MIB = 16 << 10
 };
 
 /* ---- Reading pictures ----
@@ -169,9 +170,9 @@ void tc_files_destroy(tc_files *files);
 
 /* ---- Tables ----
  *
- * UTF-8 text, with commas, semicolons, tabs or bars between cells, as programs and spreadsheets
- * save it. Empty rows and columns, and titles above the header, are dropped. A table is never
- * changed once read, so threads may share it. */
+ * UTF-8 text, with commas, semicolons, tabs, bars or spaces between cells, as programs and
+ * spreadsheets save it. Empty rows and columns, and titles above the header, are dropped. A table
+ * is never changed once read, so threads may share it. */
 
 typedef struct tc_table tc_table;
 
@@ -186,7 +187,8 @@ typedef struct tc_table_options {
     char separator;
     char decimal_mark; /* '.' or ','; needed only if every such number is like 1,234 */
     tc_header header;
-    tc_listener listener; /* hears of titles that were dropped */
+    int threads;
+    tc_listener listener; /* hears of titles and row numbers that were dropped */
 } tc_table_options;
 
 typedef struct tc_table_info {

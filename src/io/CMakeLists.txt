@@ -1,15 +1,17 @@
 # libtercet-io: users' pictures, folders and tables.
 include(GNUInstallDirs)
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libpng libjpeg libexif)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(tercet-io STATIC
   exif.c files.c fit.c format.c grid.c jpeg.c picture.c plugin.c png.c samples.c source.c stack.c
-  window.c writer.c)
+  window.c writer.c
+  cells.c number.c table.c table_layout.c table_numbers.c)
 add_library(Tercet::io ALIAS tercet-io)
 set_target_properties(tercet-io PROPERTIES EXPORT_NAME io)
 target_link_libraries(tercet-io
   PUBLIC tercet
-  PRIVATE PkgConfig::Codecs OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
+  PRIVATE PkgConfig::Codecs ${CSV_LIBRARY} PkgConfig::Jansson OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 
 set(plugin_folder ${CMAKE_INSTALL_FULL_LIBDIR}/tercet)
 file(RELATIVE_PATH plugins_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${plugin_folder})
