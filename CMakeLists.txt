@@ -12,11 +12,16 @@ set(TERCET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CompilerSettings)
+include(Kernels)
 
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(cl)
+add_subdirectory(cuda)
+add_subdirectory(simd)
 add_subdirectory(apps)
+add_subdirectory(conformance)
 
 if(TERCET_TESTS)
   enable_testing()

@@ -117,6 +117,17 @@ tc_status tc_runner_score(tc_runner *runner, const float *images, size_t count, 
 tc_status tc_runner_enqueue(tc_runner *runner, const tc_buffer *images, size_t count,
                             tc_buffer *scores);
 
+/* What one launch does, and its seconds an image in a batch of the usual size. */
+typedef struct tc_stage_time {
+    size_t first_layer, last_layer;
+    char kernel[48]; /* its name and variant */
+    double seconds;
+} tc_stage_time;
+
+/* Times each stage alone, on the images last given to tc_runner_score. `times` needs a place for
+ * each of the net's layers. */
+tc_status tc_runner_profile(tc_runner *runner, tc_stage_time *times, size_t *count);
+
 /* ---- Training ---- */
 
 typedef struct tc_trainer tc_trainer;

@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,16 +84,21 @@ int threads_available(void) {
     return quota < allowed ? quota : allowed;
 }
 
-/* A child would wait for ever on pool threads that exist only in its parent. */
-static void dismiss_pool(void) {
-    omp_pause_resource_all(omp_pause_soft);
+static _Thread_local bool has_pool;
+
+void threads_rest(void) {
+    if (has_pool)
+        omp_pause_resource_all(omp_pause_soft);
+    has_pool = false;
 }
 
+/* A child would wait for ever on pool threads that exist only in its parent. */
 static void watch_for_forks(void) {
-    pthread_atfork(dismiss_pool, NULL, NULL);
+    pthread_atfork(threads_rest, NULL, NULL);
 }
 
 void threads_prepare(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
+    has_pool = true;
 }

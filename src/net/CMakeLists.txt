@@ -1,1 +1,2 @@
-target_sources(tercet PRIVATE layer_text.c net.c)
+target_sources(tercet PRIVATE augmentation.c backprop.c forward.c layer_text.c net.c packing.c plan.c
+  profile.c runner.c trainer.c)

@@ -7,6 +7,7 @@
 #include "core/memory.h"
 #include "core/random.h"
 #include "net/layer_text.h"
+#include "ops/batch_norm.h"
 
 static bool has_weights(const tc_layer *layer) {
     return layer->kind == TC_LAYER_CONVOLUTION || layer->kind == TC_LAYER_DENSE;
@@ -197,19 +198,29 @@ tc_status tc_net_create(tc_shape input, const tc_layer *layers, size_t count, ui
     return TC_OK;
 }
 
-tc_status tc_net_parse(tc_shape input, const char *layers, uint64_t seed, tc_net **net) {
+tc_status net_parse_blank(tc_shape input, const char *layers, tc_net **net) {
     REQUIRE(net, "there is nowhere to put the net");
     *net = NULL;
     REQUIRE(layers, "there is no list of layers");
     tc_layer list[NET_MOST_LAYERS];
     size_t count = 0;
     TRY(layers_read(layers, list, COUNT_OF(list), &count));
-    return tc_net_create(input, list, count, seed, net);
+    return create_blank(input, list, count, net);
+}
+
+tc_status tc_net_parse(tc_shape input, const char *layers, uint64_t seed, tc_net **net) {
+    TRY(net_parse_blank(input, layers, net));
+    draw_weights(*net, seed);
+    return TC_OK;
+}
+
+tc_status net_copy_layout(const tc_net *net, tc_net **copy) {
+    return create_blank(net->info.input, net->layers, net->info.layer_count, copy);
 }
 
 tc_status tc_net_copy(const tc_net *net, tc_net **copy) {
     REQUIRE(net, "there is no net to copy");
-    TRY(create_blank(net->info.input, net->layers, net->info.layer_count, copy));
+    TRY(net_copy_layout(net, copy));
     memcpy((*copy)->weights, net->weights, net->info.weight_count * sizeof *net->weights);
     return TC_OK;
 }

@@ -26,8 +26,6 @@ enum {
     TENSOR_VARIANCE
 };
 
-#define BATCH_NORM_EPSILON 1e-5F
-
 struct tc_net {
     tc_net_info info;
     tc_layer layers[NET_MOST_LAYERS];     /* with defaults filled in */
@@ -45,6 +43,10 @@ static inline const tc_tensor *net_tensor_of(const tc_net *net, size_t layer, in
 static inline size_t shape_values(tc_shape shape) {
     return (size_t)shape.height * shape.width * shape.channels;
 }
+
+/* As tc_net_parse and tc_net_copy, with all weights left at zero. */
+tc_status net_parse_blank(tc_shape input, const char *layers, tc_net **net);
+tc_status net_copy_layout(const tc_net *net, tc_net **copy);
 
 /* Moves each batch normalisation into the weights of the layer before, after which it is to be
  * skipped. */

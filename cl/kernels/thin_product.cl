@@ -1,0 +1,75 @@
+#include "kernels/thin_product.h"
+
+#define MOST_ROWS 8
+#define MOST_VECTORS 8
+
+/* One strand of the tile at (top, left). Rows past the last repeat it. */
+FUNCTION void multiply_strand(thin_product_args args, GLOBAL const float *a, GLOBAL const float *b,
+                              int top, int left, int strand, LOCAL float *result,
+                              const thin_product_variant variant, const bool is_whole) {
+    ptrdiff_t rows[MOST_ROWS];
+    vf sums[MOST_ROWS][MOST_VECTORS];
+    UNROLLED (row, variant.rows) {
+        rows[row] = least(top + row, args.rows - 1) * args.a_row_step;
+        UNROLLED (v, variant.vectors)
+            sums[row][v] = vf_zero();
+    }
+    ptrdiff_t in_a = strand * args.a_depth_step;
+    ptrdiff_t in_b = strand * args.b_pitch + left;
+    UNROLL_FOUR_TIMES for (int k = strand; k < args.depth; k += args.strands) {
+        vf right[MOST_VECTORS];
+        UNROLLED (v, variant.vectors)
+            right[v] = is_whole
+                           ? vf_load(b + in_b + v * LANES)
+                           : vf_load_first(b + in_b + v * LANES, args.columns - left - v * LANES);
+        UNROLLED (row, variant.rows) {
+            const vf factor = vf_splat((a + rows[row])[in_a]);
+            UNROLLED (v, variant.vectors)
+                sums[row][v] = vf_madd(factor, right[v], sums[row][v]);
+        }
+        in_a += args.strands * args.a_depth_step;
+        in_b += args.strands * args.b_pitch;
+    }
+    UNROLLED (row, variant.rows)
+        UNROLLED (v, variant.vectors)
+            vf_store_local(result + (row * variant.vectors + v) * LANES, sums[row][v]);
+}
+
+KERNEL(thin_product) {
+    const int width = variant.vectors * LANES;
+    const int pieces = variant.rows * variant.vectors; /* vectors in a tile */
+    const int across = ceiling(args.columns, width);
+    const int first = group * args.tiles_a_group;
+    const int tiles = least(args.tiles_a_group, ceiling(args.rows, variant.rows) * across - first);
+
+    DEALT (item, tiles * args.strands) {
+        const int tile = first + item / args.strands;
+        const int top = tile / across * variant.rows;
+        const int left = tile % across * width;
+        LOCAL float *result = scratch + item * pieces * LANES;
+        if (left + width <= args.b_whole_columns)
+            multiply_strand(args, a, b, top, left, item % args.strands, result, variant, true);
+        else
+            multiply_strand(args, a, b, top, left, item % args.strands, result, variant, false);
+    }
+    group_barrier();
+
+    for (int own = 0; own < tiles; own++) {
+        const int top = (first + own) / across * variant.rows;
+        const int left = (first + own) % across * width;
+        /* Each tile starts at another gang, so that all have a share. */
+        for (int piece = (GANG + own * pieces) % GANGS; piece < pieces; piece += GANGS) {
+            const int row = top + piece / variant.vectors;
+            const int column = left + piece % variant.vectors * LANES;
+            const int lanes = args.columns - column;
+            if (row >= args.rows || lanes <= 0)
+                continue;
+            LOCAL const float *strands = scratch + (own * args.strands * pieces + piece) * LANES;
+            vf sum = args.has_bias ? vf_load_first(bias + column, lanes) : vf_zero();
+            for (int strand = 0; strand < args.strands; strand++)
+                sum = vf_add(sum, vf_load_local(strands + strand * pieces * LANES));
+            vf_store_first(c + row * args.c_pitch + column,
+                           args.clamps ? vf_clamp(sum, args.low, args.high) : sum, lanes);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+#include "kernels/parts/winograd_run.cl"
+#include "kernels/winograd.h"
+
+KERNEL(winograd) {
+    const Operands operands = {input, weights, output, routes};
+    const RunShape shape = {variant.m, variant.tiles, variant.vectors};
+    const int channels = args.tiling.blocks * shape.vectors * LANES;
+    const int groups_a_run = args.conv.pitch / channels;
+    const int first = group / groups_a_run * shape.tiles;
+    winograd_run(args.conv, operands, args.tiling, first, least(shape.tiles, args.tiles - first),
+                 group % groups_a_run * channels, scratch, shape);
+}

@@ -1,0 +1,180 @@
+/* The dialect in OpenCL C 1.2, in both shapes. The backend defines LANES, and WIDTH: how many of
+ * them one work-item holds. In the CPU shape that is all; in the GPU shape eight items hold four.
+ */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define UNROLL_FULLY _Pragma("unroll")
+#define UNROLL_TWICE _Pragma("unroll 2")
+#define UNROLL_FOUR_TIMES _Pragma("unroll 4")
+
+#if WIDTH == LANES
+#define GANGS 1
+#define GANG 0
+#define FIRST_LANE 0
+#define BUNCH 1
+#define GROUP_SHAPE __attribute__((reqd_work_group_size(1, 1, 1)))
+#define VECTOR_ALIGNMENT 4
+#define group_barrier()
+#else
+#define GANGS ((int)get_local_size(0) / (LANES / WIDTH))
+#define GANG ((int)(get_local_id(0) / (LANES / WIDTH)))
+#define FIRST_LANE ((int)(get_local_id(0) % (LANES / WIDTH)) * WIDTH)
+#define BUNCH 4
+#define GROUP_SHAPE
+#define VECTOR_ALIGNMENT 16
+#define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+#define JOIN(name, width) name##width
+#define EXPAND_AND_JOIN(name, width) JOIN(name, width)
+#define WIDE(name) EXPAND_AND_JOIN(name, WIDTH)
+
+/* An item's part of a vector, from a macro of the position of each lane or of each fourth. */
+#define FOUR(at, first) at(first), at(first + 1), at(first + 2), at(first + 3)
+#if WIDTH == 4
+#define EACH_LANE(at) FOUR(at, 0)
+#define EACH_FOURTH(at) at(0)
+#elif WIDTH == 8
+#define EACH_LANE(at) FOUR(at, 0), FOUR(at, 4)
+#define EACH_FOURTH(at) at(0), at(1)
+#else
+#define EACH_LANE(at) FOUR(at, 0), FOUR(at, 4), FOUR(at, 8), FOUR(at, 12)
+#define EACH_FOURTH(at) FOUR(at, 0)
+#endif
+
+typedef WIDE(float) vf;
+typedef WIDE(uint) vi; /* unsigned, so that arithmetic wraps */
+typedef WIDE(int) vm;
+
+/* ---- Arithmetic ---- */
+
+#define as_signed WIDE(as_int)
+#define vf_splat(x) ((vf)(x))
+#define vf_add(a, b) ((a) + (b))
+#define vf_sub(a, b) ((a) - (b))
+#define vf_mul(a, b) ((a) * (b))
+#define vf_div(a, b) ((a) / (b))
+#define vf_sqrt sqrt
+#define vf_less(a, b) ((a) < (b))
+#define vf_equal(a, b) ((a) == (b))
+#define vf_select(mask, chosen, other) ((mask) ? (chosen) : (other))
+#define vf_from_int(x) WIDE(convert_float)(as_signed(x))
+#define vf_from_bits WIDE(as_float)
+
+#if defined(__SSE2__) && !defined(__FMA__)
+#define vf_madd(a, b, c) ((a) * (b) + (c))
+#else
+#define vf_madd fma
+#endif
+
+#if WIDTH == LANES
+/* One instruction each, where fmin and fmax must also mind NaN. */
+FUNCTION vf vf_min(vf a, vf b) {
+    return a < b ? a : b;
+}
+
+FUNCTION vf vf_max(vf a, vf b) {
+    return a > b ? a : b;
+}
+#else
+#define vf_min fmin
+#define vf_max fmax
+#endif
+
+#define LANE_AT(lane) (uint)(FIRST_LANE + lane)
+#define vi_lane() ((vi)(EACH_LANE(LANE_AT)))
+#define vi_splat(x) ((vi)(uint)(x))
+#define vi_add vf_add
+#define vi_sub vf_sub
+#define vi_mul vf_mul
+#define vi_and(a, b) ((a) & (b))
+#define vi_xor(a, b) ((a) ^ (b))
+#define vi_shift_left(x, bits) ((x) << (bits))
+#define vi_shift_right(x, bits) ((x) >> (bits))
+#define vi_less(a, b) (as_signed(a) < as_signed(b))
+#define vi_select vf_select
+#define vi_from_bits WIDE(as_uint)
+
+/* ---- Memory ---- */
+
+typedef vf stored_vf __attribute__((aligned(VECTOR_ALIGNMENT)));
+typedef float4 stored_four __attribute__((aligned(VECTOR_ALIGNMENT)));
+
+#define vf_load(from) (*(GLOBAL const stored_vf *)((from) + FIRST_LANE))
+#define vf_store(to, x) (*(GLOBAL stored_vf *)((to) + FIRST_LANE) = (x))
+#define vf_load_local(from) (*(LOCAL const stored_vf *)((from) + FIRST_LANE))
+#define vf_store_local(to, x) (*(LOCAL stored_vf *)((to) + FIRST_LANE) = (x))
+
+FUNCTION bool is_aligned(GLOBAL const float *address) {
+    return VECTOR_ALIGNMENT == 4 || (size_t)address % VECTOR_ALIGNMENT == 0;
+}
+
+FUNCTION vf vf_load_first(GLOBAL const float *from, int count) {
+    if (count >= FIRST_LANE + WIDTH && is_aligned(from))
+        return vf_load(from);
+#define LOAD_AT(lane) (FIRST_LANE + lane < count ? from[FIRST_LANE + lane] : 0.F)
+    return (vf)(EACH_LANE(LOAD_AT));
+}
+
+FUNCTION void vf_store_first(GLOBAL float *to, vf x, int count) {
+    if (count >= FIRST_LANE + WIDTH && is_aligned(to)) {
+        vf_store(to, x);
+        return;
+    }
+    UNROLL_FULLY for (int lane = 0; lane < WIDTH; lane++) {
+        if (FIRST_LANE + lane < count)
+            to[FIRST_LANE + lane] = ((const float *)&x)[lane];
+    }
+}
+
+FUNCTION vf vf_gather(GLOBAL const float *from, vi index) {
+#define GATHER_AT(lane) from[((const int *)&index)[lane]]
+    return (vf)(EACH_LANE(GATHER_AT));
+}
+
+FUNCTION float4 load_four(GLOBAL const float *from) {
+    return is_aligned(from) ? *(GLOBAL const stored_four *)from : vload4(0, from);
+}
+
+FUNCTION void vf_load_columns(vf columns[4], GLOBAL const float *from, int pitch) {
+    vf rows[4];
+#define ROW_AT(row) load_four(from + (FIRST_LANE + part * (WIDTH / 4) + row) * pitch)
+    UNROLL_FULLY for (int part = 0; part < 4; part++) {
+        rows[part] = (vf)(EACH_FOURTH(ROW_AT));
+    }
+    const vf even[2] = {(vf)(rows[0].even, rows[1].even), (vf)(rows[2].even, rows[3].even)};
+    const vf odd[2] = {(vf)(rows[0].odd, rows[1].odd), (vf)(rows[2].odd, rows[3].odd)};
+    columns[0] = (vf)(even[0].even, even[1].even);
+    columns[1] = (vf)(odd[0].even, odd[1].even);
+    columns[2] = (vf)(even[0].odd, even[1].odd);
+    columns[3] = (vf)(odd[0].odd, odd[1].odd);
+}
+
+#if BUNCH == 1
+#define bunch_load(to, from) ((to)[0] = *(from))
+#define bunch_load_local bunch_load
+#else
+FUNCTION void bunch_unpack(float to[BUNCH], float4 four) {
+    to[0] = four.x, to[1] = four.y, to[2] = four.z, to[3] = four.w;
+}
+#define bunch_load(to, from) bunch_unpack(to, *(GLOBAL const float4 *)(from))
+#define bunch_load_local(to, from) bunch_unpack(to, *(LOCAL const float4 *)(from))
+#endif
+
+/* ---- Entry: the backend appends one, for the variant that it builds ---- */
+
+#define ENTRY_PARAMETER(type, name) GLOBAL char *restrict name, const ulong name##_offset,
+#define ENTRY_ARGUMENT(type, name) (GLOBAL type *)(name + name##_offset),
+#define KERNEL_ENTRY(name, ...)                                                                    \
+    __kernel GROUP_SHAPE void entry(name##_BUFFERS(ENTRY_PARAMETER, ENTRY_PARAMETER)               \
+                                        const name##_args args,                                    \
+                                    LOCAL float4 *scratch) {                                       \
+        const name##_variant variant = {__VA_ARGS__};                                              \
+        name##_body(name##_BUFFERS(ENTRY_ARGUMENT, ENTRY_ARGUMENT) args, variant,                  \
+                    (LOCAL float *)scratch, (int)get_group_id(0), (int)get_num_groups(0));         \
+    }
+
+#include "dialect/dialect.h"

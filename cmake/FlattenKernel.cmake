@@ -1,0 +1,31 @@
+# Writes the OpenCL target header and the kernel in SOURCE to OUTPUT, as one text that includes
+# nothing: a driver has no files to include from. Headers are looked up beside SOURCE, then in ROOT.
+
+get_filename_component(folder ${SOURCE} DIRECTORY)
+get_filename_component(name ${SOURCE} NAME)
+set(text "#include \"opencl/target.h\"\n#include \"${name}\"\n")
+set(seen "")
+
+while(text MATCHES "#include \"([^\"]+)\"")
+  set(directive "${CMAKE_MATCH_0}")
+  set(path ${folder}/${CMAKE_MATCH_1})
+  if(NOT EXISTS ${path})
+    set(path ${ROOT}/${CMAKE_MATCH_1})
+  endif()
+
+  set(contents "")
+  list(FIND seen ${path} earlier)
+  if(earlier EQUAL -1)
+    list(APPEND seen ${path})
+    file(READ ${path} contents)
+  endif()
+
+  string(FIND "${text}" "${directive}" start)
+  string(LENGTH "${directive}" length)
+  math(EXPR end "${start} + ${length}")
+  string(SUBSTRING "${text}" 0 ${start} before)
+  string(SUBSTRING "${text}" ${end} -1 after)
+  set(text "${before}${contents}${after}")
+endwhile()
+
+file(WRITE ${OUTPUT} "${text}")

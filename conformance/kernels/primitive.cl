@@ -1,0 +1,112 @@
+#include "primitive.h"
+
+FUNCTION vi integer_result(int primitive, vf x, vi a, vi b, vi c) {
+    switch (primitive) {
+    case TEST_vi_add:
+        return vi_add(a, b);
+    case TEST_vi_sub:
+        return vi_sub(a, b);
+    case TEST_vi_mul:
+        return vi_mul(a, b);
+    case TEST_vi_and:
+        return vi_and(a, b);
+    case TEST_vi_xor:
+        return vi_xor(a, b);
+    case TEST_vi_shift_left:
+        return vi_shift_left(a, TEST_SHIFT);
+    case TEST_vi_shift_right:
+        return vi_shift_right(a, TEST_SHIFT);
+    case TEST_vi_less:
+        return vi_select(vi_less(a, b), c, vi_splat(-1));
+    case TEST_vi_round:
+        return vi_round(x);
+    default:
+        return vi_lane();
+    }
+}
+
+FUNCTION vf arithmetic_result(int primitive, vf a, vf b, vf c) {
+    switch (primitive) {
+    case TEST_vf_add:
+        return vf_add(a, b);
+    case TEST_vf_sub:
+        return vf_sub(a, b);
+    case TEST_vf_mul:
+        return vf_mul(a, b);
+    case TEST_vf_div:
+        return vf_div(a, b);
+    case TEST_vf_madd:
+        return vf_madd(a, b, c);
+    case TEST_vf_sqrt:
+        return vf_sqrt(a);
+    case TEST_vf_min:
+        return vf_min(a, b);
+    case TEST_vf_max:
+        return vf_max(a, b);
+    case TEST_vf_abs:
+        return vf_abs(a);
+    case TEST_vf_less:
+        return vf_select(vf_less(a, b), c, vf_splat(-1.F));
+    case TEST_vf_equal:
+        return vf_select(vf_equal(a, b), c, vf_splat(-1.F));
+    case TEST_vf_exp:
+        return vf_exp(a);
+    case TEST_vf_log:
+        return vf_log(a);
+    case TEST_vf_tanh:
+        return vf_tanh(a);
+    case TEST_vf_from_int:
+        return vf_from_int(vi_from_bits(a));
+    case TEST_vf_random:
+        return vf_random(TEST_KEY, vi_from_bits(a));
+    default:
+        return vf_from_bits(
+            integer_result(primitive, a, vi_from_bits(a), vi_from_bits(b), vi_from_bits(c)));
+    }
+}
+
+/* Each vector goes through scratch to another gang, and so does a bunch of its first lanes. */
+FUNCTION void reverse_vectors(GLOBAL const float *from, GLOBAL float *to, int vectors,
+                              LOCAL float *scratch) {
+    DEALT (vector, vectors)
+        vf_store_local(scratch + vector * LANES, vf_load(from + vector * LANES));
+    group_barrier();
+    DEALT (vector, vectors) {
+        LOCAL const float *mirror = scratch + (vectors - 1 - vector) * LANES;
+        float bunch[BUNCH];
+        bunch_load_local(bunch, mirror);
+        vf_store(to + vector * LANES, vf_add(vf_load_local(mirror), vf_splat(bunch[BUNCH - 1])));
+    }
+}
+
+KERNEL(primitive) {
+    if (args.primitive == TEST_group_barrier) {
+        reverse_vectors(a, output, args.count / LANES, scratch);
+        return;
+    }
+    SPREAD (vector, args.count / LANES) {
+        const int at = vector * LANES;
+        if (args.primitive == TEST_vf_load_first) {
+            vf_store(output, vf_load_first(a, args.first));
+        } else if (args.primitive == TEST_vf_store_first) {
+            vf_store_first(output, vf_load(a), args.first);
+        } else if (args.primitive == TEST_vf_gather) {
+            vf_store(output + at, vf_gather(a, vi_round(vf_load(b + at))));
+        } else if (args.primitive == TEST_vf_load_columns) {
+            vf columns[4];
+            vf_load_columns(columns, a, args.pitch);
+            UNROLLED (column, 4)
+                vf_store(output + column * LANES, columns[column]);
+        } else if (args.primitive == TEST_bunch_load) {
+            float bunch[BUNCH];
+            bunch_load(bunch, a + at);
+            vf digits = vf_zero();
+            UNROLLED (i, BUNCH)
+                digits = vf_madd(digits, vf_splat(10.F), vf_splat(bunch[i]));
+            vf_store(output + at, digits);
+        } else {
+            vf_store(output + at, arithmetic_result(args.primitive, vf_load(a + at),
+                                                    vf_load(b + at), vf_load(c + at)));
+        }
+    }
+}

@@ -1,0 +1,6 @@
+if(TERCET_HAS_CUDA)
+  target_sources(tercet PRIVATE backend.c driver.c recording.c)
+  target_include_directories(tercet SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+else()
+  target_sources(tercet PRIVATE absent.c)
+endif()

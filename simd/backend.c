@@ -1,0 +1,200 @@
+/* The SIMD backend: buffers are host memory, and a sequence is one OpenMP region. */
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/memory.h"
+#include "core/threads.h"
+#include "device/backend.h"
+#include "device/grid.h"
+#include "simd/levels.h"
+
+enum {
+    CACHE_LINE = 64,
+    PAGE = 4096,
+    HUGE_PAGE = 2 << 20,
+    SCRATCH_FLOATS = 256 << 10
+};
+
+typedef struct Processor {
+    int level;
+    float *scratch; /* a share for each thread, as large as any recording has needed */
+    size_t share;
+} Processor;
+
+typedef struct Recording {
+    const Launch *launches;
+    int count;
+} Recording;
+
+/* The place in the table of the nth level that this processor has, or -1. */
+static int supported_level(int nth) {
+    for (int level = 0; level < SIMD_LEVEL_COUNT; level++)
+        if (SIMD_LEVEL_TABLE[level].is_supported() && nth-- == 0)
+            return level;
+    return -1;
+}
+
+static tc_status simd_list(int threads, tc_listener listener, tc_device_info *devices, int most,
+                           int *count) {
+    (void)listener;
+    for (*count = 0; *count < most && supported_level(*count) >= 0; ++*count) {
+        const SimdLevel *level = &SIMD_LEVEL_TABLE[supported_level(*count)];
+        tc_device_info *info = &devices[*count];
+        *info = (tc_device_info){.backend = "simd", .threads = threads};
+        snprintf(info->id, sizeof info->id, "simd:%s", level->name);
+        snprintf(info->name, sizeof info->name, "processor, %d lanes", level->lanes);
+    }
+    return TC_OK;
+}
+
+static tc_status simd_open(tc_device *device, int index) {
+    Processor *processor;
+    TRY(ALLOCATE(processor, 1));
+    device->state = processor;
+    processor->level = supported_level(index);
+    const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    device->traits = (Traits){.target = SIMD_LEVEL_TABLE[processor->level].target,
+                              .lanes = SIMD_LEVEL_TABLE[processor->level].lanes,
+                              .bunch = 1,
+                              .most_gangs = 1,
+                              .units = device->info.threads,
+                              .scratch_floats = SCRATCH_FLOATS,
+                              .largest_buffer = memory,
+                              .memory = memory};
+    return TC_OK;
+}
+
+static void simd_close(tc_device *device) {
+    Processor *processor = device->state;
+    memory_free(processor->scratch);
+    memory_free(processor);
+}
+
+static tc_status simd_allocate(tc_device *device, size_t bytes, void **memory) {
+    (void)device;
+    const bool is_large = bytes >= 2 * (size_t)HUGE_PAGE;
+    *memory = memory_aligned(is_large ? HUGE_PAGE : CACHE_LINE, bytes);
+    if (*memory && is_large)
+        madvise(*memory, bytes, MADV_HUGEPAGE);
+    return *memory ? TC_OK : TC_OUT_OF_MEMORY;
+}
+
+static void simd_release(tc_device *device, void *memory) {
+    (void)device;
+    memory_free(memory);
+}
+
+static tc_status simd_fill(tc_device *device, void *memory, size_t offset, size_t words,
+                           uint32_t word) {
+    (void)device;
+    uint32_t *to = (uint32_t *)memory + offset / sizeof word;
+    for (size_t i = 0; i < words; i++)
+        to[i] = word;
+    return TC_OK;
+}
+
+static tc_status simd_write(tc_device *device, void *memory, size_t offset, const void *from,
+                            size_t bytes) {
+    (void)device;
+    memcpy((char *)memory + offset, from, bytes);
+    return TC_OK;
+}
+
+static tc_status simd_read(tc_device *device, void *memory, size_t offset, void *to, size_t bytes) {
+    (void)device;
+    memcpy(to, (const char *)memory + offset, bytes);
+    return TC_OK;
+}
+
+static tc_status reserve_scratch(Processor *processor, int threads, int floats) {
+    const size_t share = round_up(floats, PAGE / sizeof(float));
+    if (share <= processor->share)
+        return TC_OK;
+    float *scratch = memory_aligned(PAGE, threads * share * sizeof *scratch);
+    if (!scratch)
+        return TC_OUT_OF_MEMORY;
+    memory_free(processor->scratch);
+    processor->scratch = scratch;
+    processor->share = share;
+    return TC_OK;
+}
+
+static tc_status simd_record(tc_device *device, const Launch *launches, int count, void **handle) {
+    for (int i = 0; i < count; i++)
+        TRY(reserve_scratch(device->state, device->info.threads,
+                            larger(launches[i].grid.scratch_floats, 1)));
+    Recording *recording;
+    TRY(ALLOCATE(recording, 1));
+    *recording = (Recording){launches, count};
+    *handle = recording;
+    return TC_OK;
+}
+
+/* A thread takes the same run of groups at every replay, so its data stays in its cache. */
+static void run_share(const Processor *processor, const Launch *launch, int thread, int threads) {
+    const Kernel *kernel = launch->kernel;
+    void *buffers[KERNEL_MOST_BUFFERS];
+    for (int i = 0; i < kernel->buffer_count; i++) {
+        const Slice slice = launch->slices[i];
+        buffers[i] = slice.buffer ? (char *)slice.buffer->memory + slice_bytes(slice) : NULL;
+    }
+    const int64_t groups = launch->grid.groups;
+    const SimdCall call = {buffers, launch->args, processor->scratch + thread * processor->share,
+                           (int)groups};
+    const SimdEntry entry =
+        kernel->simd_entries[processor->level][launch->grid.variant - kernel->variants];
+    const int end = divide_up(groups * (thread + 1), threads);
+    for (int group = divide_up(groups * thread, threads); group < end; group++)
+        entry(&call, group);
+}
+
+static tc_status simd_replay(tc_device *device, void *handle) {
+    const Recording *recording = handle;
+    const Processor *processor = device->state;
+    int threads = 1;
+    for (int i = 0; i < recording->count; i++)
+        if (recording->launches[i].grid.groups > 1)
+            threads = device->info.threads;
+
+    if (threads == 1) { /* a region allocates, even for one thread */
+        for (int i = 0; i < recording->count; i++)
+            run_share(processor, &recording->launches[i], 0, 1);
+        return TC_OK;
+    }
+    threads_prepare();
+#pragma omp parallel num_threads(threads)
+    for (int i = 0; i < recording->count; i++) {
+        if (i > 0) {
+#pragma omp barrier
+        }
+        run_share(processor, &recording->launches[i], omp_get_thread_num(), omp_get_num_threads());
+    }
+    return TC_OK;
+}
+
+static void simd_forget(tc_device *device, void *recording) {
+    (void)device;
+    memory_free(recording);
+}
+
+static tc_status simd_wait(tc_device *device) {
+    (void)device;
+    return TC_OK;
+}
+
+const Backend simd_backend = {.name = "simd",
+                              .list = simd_list,
+                              .open = simd_open,
+                              .close = simd_close,
+                              .allocate = simd_allocate,
+                              .release = simd_release,
+                              .fill = simd_fill,
+                              .write = simd_write,
+                              .read = simd_read,
+                              .record = simd_record,
+                              .replay = simd_replay,
+                              .forget = simd_forget,
+                              .wait = simd_wait};

@@ -1,0 +1,16 @@
+/* Shared libraries that are opened at run time, so that a program starts without them. */
+#ifndef TERCET_CORE_LIBRARY_H
+#define TERCET_CORE_LIBRARY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Symbol {
+    const char *name;
+    void *pointer; /* the address of a function pointer */
+} Symbol;
+
+/* Whether the library is there and has every symbol. It stays loaded: drivers start threads. */
+bool library_load(const char *file, const Symbol *symbols, size_t count);
+
+#endif

@@ -1,0 +1,77 @@
+/* A device as the rest of the library sees it: what it can do, never which backend it is. */
+#ifndef TERCET_DEVICE_DEVICE_H
+#define TERCET_DEVICE_DEVICE_H
+
+#include "core/status.h"
+#include "device/kernel.h"
+#include "tercet/device.h"
+
+typedef struct Traits {
+    int target; /* ON_GPU, ON_CPU_32 or ON_CPU_16 */
+    int lanes;
+    int bunch;
+    int most_gangs;          /* in a group */
+    int units;               /* cores or multiprocessors; results never depend on it */
+    int scratch_floats;      /* for a group */
+    uint64_t largest_buffer; /* bytes */
+    uint64_t memory;         /* bytes */
+} Traits;
+
+#define TRIAL_POISON 0x7fc0deadU /* a NaN */
+
+/* Makes a device behave as another would, or watches it. For conformance and tests. */
+typedef struct Trial {
+    int lanes; /* where the backend can choose: 4, 8 or 16 for the CPU shape, 32 for the GPU's */
+    int most_gangs;
+    int scratch_floats;
+    uint64_t largest_buffer;
+    bool poisons;  /* new buffers are full of NaN */
+    bool guards;   /* buffers lie between bands, which are checked when they are destroyed */
+    int variation; /* above 0: take turns among the variants that would do, not the cheapest */
+    void (*launched)(void *context, const Kernel *kernel, const Variant *variant);
+    void *context;
+} Trial;
+
+struct tc_device {
+    const struct Backend *backend;
+    void *state; /* the backend's own */
+    tc_device_info info;
+    Traits traits;
+    Trial trial;
+    tc_listener listener;
+    uint64_t bytes_held;
+    uint64_t buffers_made;
+    int broken_guards;
+};
+
+struct tc_buffer {
+    tc_device *device;
+    void *memory;  /* the backend's handle */
+    size_t origin; /* where the buffer starts in that memory, in bytes */
+    size_t bytes;
+    uint64_t serial; /* unlike an address, never reused on one device */
+};
+
+/* A place in a buffer, counted in floats or other 4-byte words. */
+typedef struct Slice {
+    const tc_buffer *buffer;
+    size_t offset;
+} Slice;
+
+static inline Slice slice_after(Slice slice, size_t words) {
+    return (Slice){slice.buffer, slice.offset + words};
+}
+
+/* As tc_device_open, under a trial. */
+tc_status device_open(const tc_device_options *options, const Trial *trial, tc_device **device);
+
+/* Fails in a child of the process that started the device's driver. */
+tc_status device_check_process(const tc_device *device);
+
+/* The most bytes that one more buffer can have, and that all further ones can have together. */
+uint64_t device_room_for_buffer(const tc_device *device);
+uint64_t device_room(const tc_device *device);
+
+tc_status buffer_create_zeroed(tc_device *device, size_t floats, tc_buffer **buffer);
+
+#endif

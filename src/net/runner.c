@@ -1,0 +1,206 @@
+#include "net/runner.h"
+
+#include <string.h>
+
+#include "core/finite.h"
+#include "core/memory.h"
+#include "net/packing.h"
+
+enum {
+    DEFAULT_BATCH = 256,
+    /* On a processor, a map that is read back soon after it is written should stay in cache. */
+    CACHED_MAP_FLOATS = 2 << 20,
+    FEWEST_IMAGES_A_UNIT = 8
+};
+
+static bool is_in_line_buffer(const Plan *plan, int map) {
+    return map > 0 && plan->stages[map - 1].lines.variant;
+}
+
+static bool is_callers(const tc_runner *runner, int map) {
+    return (map == 0 && runner->reads_in_place) ||
+           (map == runner->plan.count && runner->writes_in_place);
+}
+
+static tc_status choose_capacity(tc_runner *runner) {
+    const tc_device *device = runner->store.device;
+    const Plan *plan = &runner->plan;
+    size_t total = shape_values(plan->maps[0].shape) + plan->maps[plan->count].shape.channels;
+    size_t largest = 1;
+    for (int i = 0; i <= plan->count; i++) {
+        const size_t floats = is_in_line_buffer(plan, i)
+                                  ? (size_t)plan->stages[i - 1].lines.ring_floats
+                                  : (size_t)plan->maps[i].map.image;
+        total += floats;
+        largest = floats > largest ? floats : largest;
+    }
+    TRY(plan_capacity(device, plan, largest, total, &runner->capacity));
+    if (!device->info.is_gpu) {
+        const int share = FEWEST_IMAGES_A_UNIT * device->traits.units;
+        const int cached = round_up((int)(CACHED_MAP_FLOATS / largest) + 1, share);
+        runner->capacity = smaller(runner->capacity, cached);
+    }
+    return TC_OK;
+}
+
+static tc_status upload_weights(tc_runner *runner, const tc_net *net) {
+    const Plan *plan = &runner->plan;
+    Store *store = &runner->store;
+    const Slice weights = packing_upload(store, plan, net);
+    Sequence preparation = {.device = store->device};
+    for (int i = 0; i < plan->count && store->status == TC_OK; i++) {
+        const ConvolutionPlan *convolution = &plan->stages[i].convolution;
+        runner->buffers[i].weights = convolution_prepare(
+            &preparation, convolution, slice_after(weights, plan->stages[i].weights),
+            store_floats(store, convolution->transformed_floats));
+    }
+    const tc_status status = store->status == TC_OK ? sequence_run(&preparation) : store->status;
+    sequence_clear(&preparation);
+    return status;
+}
+
+static tc_status upload_folded(tc_runner *runner, const tc_net *net) {
+    bool has_norm = false;
+    for (size_t i = 0; i < net->info.layer_count; i++)
+        has_norm |= net->layers[i].kind == TC_LAYER_BATCH_NORM;
+    if (!has_norm)
+        return upload_weights(runner, net);
+    tc_net *folded;
+    TRY(tc_net_copy(net, &folded));
+    net_fold_batch_norms(folded);
+    const tc_status status = upload_weights(runner, folded);
+    tc_net_destroy(folded);
+    return status;
+}
+
+static tc_status set_up(tc_runner *runner, const tc_net *net, tc_runner_options options) {
+    Store *store = &runner->store;
+    Plan *plan = &runner->plan;
+    if (!all_finite(net->weights, net->info.weight_count))
+        return FAIL(TC_BAD_DATA, "not all of the net's weights are finite numbers");
+    TRY(plan_make(store->device, net, options.batch ? options.batch : DEFAULT_BATCH, options.method,
+                  false, plan));
+    const Map plain = map_plain(plan->maps[0].shape);
+    runner->reads_in_place = memcmp(&plan->maps[0].map, &plain, sizeof plain) == 0;
+    runner->writes_in_place =
+        plan->count && plan->stages[plan->count - 1].kind != STAGE_CONVOLUTION;
+
+    TRY(upload_folded(runner, net));
+    TRY(choose_capacity(runner));
+    for (int i = 0; i <= plan->count; i++) {
+        if (is_in_line_buffer(plan, i))
+            runner->buffers[i - 1].rings =
+                store_floats(store, lines_ring_floats(store->device, &plan->stages[i - 1].lines,
+                                                      runner->capacity));
+        else if (!is_callers(runner, i))
+            plan->maps[i].slice =
+                store_floats(store, (size_t)runner->capacity * plan->maps[i].map.image);
+    }
+    return store->status;
+}
+
+tc_status tc_runner_create(tc_device *device, const tc_net *net, const tc_runner_options *options,
+                           tc_runner **runner) {
+    REQUIRE(runner, "there is nowhere to put the runner");
+    *runner = NULL;
+    REQUIRE(device && net, "a runner needs a device and a net");
+    TRY(ALLOCATE(*runner, 1));
+    (*runner)->store.device = (*runner)->sequence.device = device;
+    const tc_status status = set_up(*runner, net, options ? *options : (tc_runner_options){0});
+    if (status != TC_OK) {
+        tc_runner_destroy(*runner);
+        *runner = NULL;
+    }
+    return status;
+}
+
+void tc_runner_destroy(tc_runner *runner) {
+    if (runner) {
+        sequence_clear(&runner->sequence);
+        store_release(&runner->store);
+    }
+    memory_free(runner);
+}
+
+static Maps plain_maps(Slice slice, tc_shape shape) {
+    return (Maps){slice, map_plain(shape), shape};
+}
+
+void runner_place_maps(const tc_runner *runner, Slice images, Slice scores, Maps *maps) {
+    const int last = runner->plan.count;
+    memcpy(maps, runner->plan.maps, (last + 1) * sizeof *maps);
+    if (runner->reads_in_place)
+        maps[0].slice = images;
+    if (runner->writes_in_place)
+        maps[last] = plain_maps(scores, maps[last].shape);
+}
+
+static void add_part(tc_runner *runner, int count, Slice images, Slice scores) {
+    const Plan *plan = &runner->plan;
+    Sequence *sequence = &runner->sequence;
+    const Pointwise copy = {.formula = POINTWISE_COPY};
+    Maps maps[NET_MOST_LAYERS + 1];
+    runner_place_maps(runner, images, scores, maps);
+    const Maps last = maps[plan->count];
+    if (!runner->reads_in_place)
+        pointwise_add(sequence, copy, count, plain_maps(images, maps[0].shape), maps[0]);
+    for (int stage = 0; stage < plan->count;)
+        stage = forward_add(sequence, plan, stage, count, maps, runner->buffers);
+    if (!runner->writes_in_place)
+        pointwise_add(sequence, copy, count, last, plain_maps(scores, last.shape));
+}
+
+tc_status tc_runner_enqueue(tc_runner *runner, const tc_buffer *images, size_t count,
+                            tc_buffer *scores) {
+    REQUIRE(runner && images && scores && images != scores,
+            "scoring needs a runner and two separate buffers");
+    const size_t pixels = shape_values(runner->plan.maps[0].shape);
+    const size_t outputs = runner->plan.maps[runner->plan.count].shape.channels;
+    REQUIRE(images->device == runner->store.device && scores->device == runner->store.device,
+            "the buffers must be on the runner's device");
+    REQUIRE(count <= images->bytes / sizeof(float) / pixels &&
+                count <= scores->bytes / sizeof(float) / outputs,
+            "the buffers are too small for %zu images", count);
+
+    if (runner->sequence.status != TC_OK || runner->recorded.images != images->serial ||
+        runner->recorded.scores != scores->serial || runner->recorded.count != count) {
+        sequence_clear(&runner->sequence);
+        for (size_t first = 0; first < count; first += runner->capacity)
+            add_part(runner, smaller((int)(count - first), runner->capacity),
+                     (Slice){images, first * pixels}, (Slice){scores, first * outputs});
+        runner->recorded.images = images->serial;
+        runner->recorded.scores = scores->serial;
+        runner->recorded.count = count;
+    }
+    return sequence_run(&runner->sequence);
+}
+
+tc_status runner_allocate_ends(tc_runner *runner) {
+    const Plan *plan = &runner->plan;
+    Store *store = &runner->store;
+    store->status = TC_OK; /* an earlier try may have failed */
+    if (!runner->images.buffer)
+        runner->images = store_floats(store, runner->capacity * shape_values(plan->maps[0].shape));
+    if (!runner->scores.buffer)
+        runner->scores =
+            store_floats(store, runner->capacity * shape_values(plan->maps[plan->count].shape));
+    return store->status;
+}
+
+tc_status tc_runner_score(tc_runner *runner, const float *images, size_t count, float *scores) {
+    REQUIRE(runner && ((images && scores) || !count),
+            "scoring needs a runner, images and room for scores");
+    const size_t pixels = shape_values(runner->plan.maps[0].shape);
+    const size_t outputs = runner->plan.maps[runner->plan.count].shape.channels;
+    TRY(runner_allocate_ends(runner));
+    for (size_t first = 0; first < count; first += runner->capacity) {
+        const size_t part =
+            count - first < (size_t)runner->capacity ? count - first : (size_t)runner->capacity;
+        TRY(check_images(images, first, part, pixels));
+        TRY(slice_write(runner->images, images + first * pixels, part * pixels));
+        TRY(tc_runner_enqueue(runner, runner->images.buffer, part,
+                              (tc_buffer *)runner->scores.buffer));
+        TRY(slice_read(runner->scores, scores + first * outputs, part * outputs));
+    }
+    return TC_OK;
+}

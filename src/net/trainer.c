@@ -1,0 +1,241 @@
+/* Training by mini-batches. A step writes a few hundred bytes and replays one recording. */
+#include <string.h>
+
+#include "core/finite.h"
+#include "core/hash.h"
+#include "core/memory.h"
+#include "kernels/descend.h"
+#include "net/augmentation.h"
+#include "net/backprop.h"
+#include "net/packing.h"
+#include "ops/learning.h"
+
+enum {
+    DEFAULT_BATCH = 32,
+    /* A processor's buffers are host memory, so a larger set is not held twice. */
+    MOST_BYTES_HELD_TWICE = 256 << 20
+};
+
+struct tc_trainer {
+    tc_trainer_options options;
+    tc_examples examples;
+    size_t pixels;        /* floats in an example */
+    tc_net *net;          /* a copy, for its layout */
+    float *class_weights; /* a copy too */
+
+    Store store;
+    Backprop backprop;
+    Descent descent;
+    Slice losses;
+    Slice device_examples; /* all of them, or the current part's */
+    float *outgoing;       /* the current part's examples, unless all are on the device */
+    Step *step;            /* followed by its slots */
+
+    Sequence sequence;
+    int recorded_images;
+    uint64_t steps, steps_at_last_loss;
+};
+
+static tc_status take_examples(tc_trainer *trainer, const tc_net *net) {
+    const tc_examples *examples = &trainer->examples;
+    const int classes = larger(net->info.outputs, 2);
+    REQUIRE(examples->images && examples->labels && examples->count >= 1 &&
+                examples->count <= INT32_MAX,
+            "training needs at least one image, each with a label");
+    for (size_t i = 0; i < examples->count; i++)
+        REQUIRE(examples->labels[i] >= 0 && examples->labels[i] < classes,
+                "example %zu has label %d, and the net has %d classes", i, examples->labels[i],
+                classes);
+    TRY(check_images(examples->images, 0, examples->count, trainer->pixels));
+
+    const float *given = trainer->options.class_weights;
+    TRY(ALLOCATE(trainer->class_weights, classes));
+    for (int i = 0; i < classes; i++) {
+        trainer->class_weights[i] = given ? given[i] : 1;
+        REQUIRE(isfinite(trainer->class_weights[i]) && trainer->class_weights[i] >= 0,
+                "the weight of class %d must be a finite number, 0 or more", i);
+    }
+    return TC_OK;
+}
+
+static tc_status place_examples(tc_trainer *trainer) {
+    Store *store = &trainer->store;
+    const size_t floats = trainer->examples.count * trainer->pixels;
+    const uint64_t bytes = (uint64_t)floats * sizeof(float);
+    if (bytes <= device_room_for_buffer(store->device) && bytes <= device_room(store->device) / 2 &&
+        (store->device->info.is_gpu || bytes <= MOST_BYTES_HELD_TWICE)) {
+        trainer->device_examples = store_copy(store, trainer->examples.images, floats);
+        return store->status;
+    }
+    const size_t part = trainer->backprop.capacity * trainer->pixels;
+    trainer->device_examples = store_floats(store, part);
+    TRY(store->status);
+    return ALLOCATE(trainer->outgoing, part);
+}
+
+static tc_status set_up(tc_trainer *trainer, const tc_net *net) {
+    tc_trainer_options *options = &trainer->options;
+    Store *store = &trainer->store;
+    Backprop *backprop = &trainer->backprop;
+    if (!options->batch)
+        options->batch = DEFAULT_BATCH;
+    REQUIRE(options->optimizer == TC_ADAM || options->optimizer == TC_SGD,
+            "there is no optimizer %d", (int)options->optimizer);
+    REQUIRE(options->weight_decay >= 0 && isfinite(options->weight_decay),
+            "weight decay must be a finite number, 0 or more");
+    TRY(augmentation_check(&options->augmentation));
+    TRY(take_examples(trainer, net));
+    TRY(net_copy_layout(net, &trainer->net));
+    TRY(backprop_begin(store, net, options->batch, options->method, backprop));
+
+    const size_t trained = backprop->plan.trained_floats;
+    const size_t adam_floats = options->optimizer == TC_ADAM ? trained : 0;
+    Descent *descent = &trainer->descent;
+    *descent = (Descent){
+        .floats = trained, .weight_decay = options->weight_decay, .gradient = backprop->gradient};
+    descent->momenta = store_floats(store, adam_floats);
+    descent->energies = store_floats(store, adam_floats);
+    TRY(store->status);
+    TRY(backprop_allocate(store, backprop));
+    if (backprop->capacity < backprop->plan.batch)
+        descent->total = store_floats(store, backprop->plan.weight_floats);
+    trainer->losses = store_floats(store, backprop->capacity);
+    TRY(place_examples(trainer));
+    trainer->step = memory_zeroed(1, backprop->step.buffer->bytes);
+    return trainer->step ? TC_OK : TC_OUT_OF_MEMORY;
+}
+
+tc_status tc_trainer_create(tc_device *device, const tc_net *net, const tc_examples *examples,
+                            const tc_trainer_options *options, tc_trainer **trainer) {
+    REQUIRE(trainer, "there is nowhere to put the trainer");
+    *trainer = NULL;
+    REQUIRE(device && net && examples, "a trainer needs a device, a net and examples");
+    TRY(ALLOCATE(*trainer, 1));
+    if (options)
+        (*trainer)->options = *options;
+    (*trainer)->examples = *examples;
+    (*trainer)->pixels = shape_values(net->info.input);
+    (*trainer)->store.device = (*trainer)->sequence.device = device;
+    const tc_status status = set_up(*trainer, net);
+    if (status != TC_OK) {
+        tc_trainer_destroy(*trainer);
+        *trainer = NULL;
+    }
+    return status;
+}
+
+void tc_trainer_destroy(tc_trainer *trainer) {
+    if (!trainer)
+        return;
+    sequence_clear(&trainer->sequence);
+    store_release(&trainer->store);
+    tc_net_destroy(trainer->net);
+    memory_free(trainer->class_weights);
+    memory_free(trainer->outgoing);
+    memory_free(trainer->step);
+    memory_free(trainer);
+}
+
+static void record(tc_trainer *trainer, int images) {
+    Sequence *sequence = &trainer->sequence;
+    Backprop *backprop = &trainer->backprop;
+    sequence_clear(sequence);
+    learning_add_draw(sequence, backprop->step, images, trainer->device_examples,
+                      augmentation_is_active(&trainer->options.augmentation),
+                      backprop->plan.maps[0]);
+    backprop_add(sequence, backprop, images, trainer->losses);
+    learning_add_descent(sequence, backprop->step, &trainer->descent, backprop->weights);
+    trainer->recorded_images = images;
+}
+
+/* `examples` is the whole batch, and the step says where this part starts. */
+static tc_status run_part(tc_trainer *trainer, const size_t *examples, int images, uint64_t key,
+                          double weight_sum) {
+    const int first = trainer->step->first_image;
+    const size_t pixels = trainer->pixels;
+    Slot *slots = (Slot *)(trainer->step + 1);
+    for (int i = 0; i < images; i++) {
+        const size_t example = examples[first + i];
+        const int label = trainer->examples.labels[example];
+        slots[i] = (Slot){
+            .example = trainer->outgoing ? i : (int)example,
+            .label = label,
+            .weight = weight_sum > 0 ? (float)(trainer->class_weights[label] / weight_sum) : 0};
+        augmentation_draw(&trainer->options.augmentation, trainer->net->info.input,
+                          hash_mix(key + first + i), &slots[i]);
+        if (trainer->outgoing)
+            memcpy(trainer->outgoing + i * pixels, trainer->examples.images + example * pixels,
+                   pixels * sizeof(float));
+    }
+    if (trainer->outgoing)
+        TRY(slice_write(trainer->device_examples, trainer->outgoing, images * pixels));
+    TRY(slice_write(trainer->backprop.step, trainer->step,
+                    (sizeof(Step) + images * sizeof(Slot)) / sizeof(float)));
+    if (trainer->recorded_images != images || trainer->sequence.status != TC_OK)
+        record(trainer, images);
+    return sequence_run(&trainer->sequence);
+}
+
+tc_status tc_trainer_step(tc_trainer *trainer, const size_t *examples, size_t count, float rate) {
+    REQUIRE(trainer && examples, "a step needs a trainer and examples");
+    REQUIRE(count >= 1 && count <= trainer->options.batch, "a step has from 1 to %zu images",
+            trainer->options.batch);
+    REQUIRE(rate >= 0 && isfinite(rate), "the learning rate must be a finite number, 0 or more");
+    double weight_sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        REQUIRE(examples[i] < trainer->examples.count, "there is no example %zu", examples[i]);
+        weight_sum += trainer->class_weights[trainer->examples.labels[examples[i]]];
+    }
+
+    const double number = (double)++trainer->steps;
+    const uint64_t key = hash_mix(hash_mix(trainer->options.seed) + trainer->steps);
+    Step *step = trainer->step;
+    *step = (Step){.rate = rate,
+                   .momentum_correction = (float)(1 / (1 - pow(1. - ADAM_MOMENTUM_SHARE, number))),
+                   .energy_correction = (float)(1 / (1 - pow(1. - ADAM_ENERGY_SHARE, number))),
+                   .random_key = (int)(key >> 33)};
+    while (!step->is_last_part) {
+        const int images = smaller((int)count - step->first_image, trainer->backprop.capacity);
+        step->is_last_part = step->first_image + images == (int)count;
+        TRY(run_part(trainer, examples, images, key, weight_sum));
+        step->first_image += images;
+    }
+    return TC_OK;
+}
+
+tc_status tc_trainer_loss(tc_trainer *trainer, double *loss) {
+    REQUIRE(trainer && loss, "there is no trainer, or nowhere to put its loss");
+    REQUIRE(trainer->steps > trainer->steps_at_last_loss,
+            "no step has been taken since the last loss");
+    const size_t count = trainer->backprop.capacity;
+    AUTO_FREE float *losses = NULL;
+    TRY(ALLOCATE(losses, count));
+    TRY(slice_read(trainer->losses, losses, count));
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += losses[i];
+    memset(losses, 0, count * sizeof *losses);
+    TRY(slice_write(trainer->losses, losses, count));
+    *loss = sum / (double)(trainer->steps - trainer->steps_at_last_loss);
+    trainer->steps_at_last_loss = trainer->steps;
+    if (!isfinite(*loss))
+        return FAIL(TC_DIVERGED,
+                    "training has diverged: the loss is no longer a finite number; try a "
+                    "lower learning rate");
+    return TC_OK;
+}
+
+tc_status tc_trainer_fetch(tc_trainer *trainer, tc_net *net) {
+    REQUIRE(trainer && net, "there is no trainer, or no net for its weights");
+    REQUIRE(strcmp(net->text, trainer->net->text) == 0 &&
+                memcmp(net->shapes, trainer->net->shapes, sizeof *net->shapes) == 0,
+            "the net differs from the one being trained");
+    return packing_download(trainer->backprop.weights, &trainer->backprop.plan, net, net->weights);
+}
+
+tc_status tc_trainer_gradient(tc_trainer *trainer, float *gradient) {
+    REQUIRE(trainer && gradient, "there is no trainer, or nowhere to put its gradient");
+    const Descent *descent = &trainer->descent;
+    return packing_download(descent->total.buffer ? descent->total : descent->gradient,
+                            &trainer->backprop.plan, trainer->net, gradient);
+}

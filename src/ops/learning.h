@@ -1,0 +1,26 @@
+/* The ends of a training step: drawing a batch, its loss, and moving the weights. `step` holds a
+ * Step and then the batch's Slots (see kernels/parts/step.h). */
+#ifndef TERCET_OPS_LEARNING_H
+#define TERCET_OPS_LEARNING_H
+
+#include "kernels/parts/step.h"
+#include "ops/maps.h"
+
+void learning_add_draw(Sequence *sequence, Slice step, int images, Slice examples, bool warps,
+                       Maps out);
+
+/* `gradient` lies as `scores` do. Each image's loss is added to its place in `losses`. */
+void learning_add_loss(Sequence *sequence, Slice step, int images, Maps scores, Slice gradient,
+                       Slice losses);
+
+typedef struct Descent {
+    size_t floats; /* whole vectors */
+    float weight_decay;
+    Slice gradient;
+    Slice total;             /* empty unless batches come in parts */
+    Slice momenta, energies; /* empty for plain descent */
+} Descent;
+
+void learning_add_descent(Sequence *sequence, Slice step, const Descent *descent, Slice weights);
+
+#endif
