@@ -5,5 +5,6 @@
 #include "common/command.h"
 
 extern const Verb devices_verb;
+extern const Verb inspect_verb;
 
 #endif

@@ -9,15 +9,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "tercet/status.h"
+#include "tercet/pixels.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Past these, TC_TOO_LARGE. The size of a picture's file is not limited. */
+/* Past these and TC_MAX_SIDE, TC_TOO_LARGE. The size of a picture's file is not limited. */
 enum {
-    TC_MAX_SIDE = 1 << 20,         /* pixels */
     TC_MAX_FRAME_PIXELS = 1 << 30, /* such as 32768 x 32768 */
     TC_MAX_PIECE_BYTES = 1 << 30,  /* of samples that a format allows only to be decoded together */
     TC_MAX_TABLE_MIB = 16 << 10
@@ -78,11 +77,6 @@ tc_status tc_picture_read(tc_picture *picture, int frame, int first_row, int row
 
 /* ---- Pictures as a model's input ---- */
 
-/* The values that become 0 and 1. */
-typedef struct tc_window {
-    double black, white;
-} tc_window;
-
 /* Says which values are black and white, so that a film looks the same however it was saved.
  *
  * Hounsfield units get `ct_window`, or -1000 to 1000 if that is all zero. Unknown units get it too
@@ -91,15 +85,7 @@ typedef struct tc_window {
  * whole picture is read once to find the least usual depth that holds it. */
 tc_status tc_picture_window(tc_picture *picture, tc_window ct_window, tc_window *window);
 
-typedef struct tc_fit {
-    int width, height;
-    int channels;        /* 1 or 3. Grey is repeated; RGB becomes 0.299 R + 0.587 G + 0.114 B */
-    tc_window ct_window; /* as for tc_picture_window */
-} tc_fit;
-
-/* Writes height * width * channels values from 0 to 1: the frame, clipped to its window (NaN is
- * black) and stretched to the size by area averaging. The sums are exact for whole-number values,
- * so the same pixels give the same bits from every format and on every machine. */
+/* As tc_pixels_fit, with the window above. The same pixels give the same bits in any format. */
 tc_status tc_picture_fit(tc_picture *picture, int frame, const tc_fit *fit, float *values);
 
 /* Opens, fits and closes a picture that must have one frame. `info` may be NULL. */

@@ -1,11 +1,11 @@
 # libtercet-io: users' pictures, folders and tables.
 include(GNUInstallDirs)
-pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libpng libjpeg libexif)
+pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libpng libjpeg libexif zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(tercet-io STATIC
-  exif.c files.c fit.c format.c grid.c jpeg.c picture.c plugin.c png.c samples.c source.c stack.c
-  window.c writer.c
+  files.c fit.c format.c picture.c plugin.c samples.c source.c stack.c window.c writer.c
+  exif.c flat.c grid.c jpeg.c npy.c png.c pnm.c
   cells.c number.c table.c table_layout.c table_numbers.c)
 add_library(Tercet::io ALIAS tercet-io)
 set_target_properties(tercet-io PROPERTIES EXPORT_NAME io)

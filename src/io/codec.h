@@ -98,6 +98,9 @@ typedef struct Codec {
     Encoder encoder; /* all NULL if the format is only read */
 } Codec;
 
+/* What a plugin exports. */
+extern const Codec tercet_codec __attribute__((visibility("default")));
+
 /* Calls into a codec, and makes the message of a failure this library's, after the path. */
 #define CODEC_CALL(codec, path, call) codec_outcome(codec, path, (codec)->call)
 

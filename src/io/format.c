@@ -23,13 +23,13 @@ static const Format formats[] = {
     [TC_FORMAT_JPEG] = {"JPEG", {".jpg", ".jpeg", ".jpe", ".jfif"}, .built_in = &jpeg_codec},
     [TC_FORMAT_TIFF] = {"TIFF", {".tif", ".tiff"}, .plugin = "tiff", .package = "libtiff-dev"},
     [TC_FORMAT_BMP] = {"BMP", {".bmp"}, .plugin = "bmp", .package = "libstb-dev"},
-    [TC_FORMAT_PNM] = {"PNM", {".pgm", ".ppm", ".pbm", ".pnm"}, .plugin = "pnm", .package = ""},
+    [TC_FORMAT_PNM] = {"PNM", {".pgm", ".ppm", ".pbm", ".pnm"}, .built_in = &pnm_codec},
     [TC_FORMAT_DICOM] = {"DICOM", {".dcm", ".dicom"}, .plugin = "dicom", .package = "libgdcm-dev"},
     [TC_FORMAT_NIFTI] = {"NIfTI",
                          {".nii", ".nii.gz"},
                          .plugin = "nifti",
                          .package = "libnifti2-dev"},
-    [TC_FORMAT_NPY] = {"NumPy", {".npy"}, .plugin = "npy", .package = ""},
+    [TC_FORMAT_NPY] = {"NumPy", {".npy"}, .built_in = &npy_codec},
 };
 
 enum {

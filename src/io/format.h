@@ -4,7 +4,7 @@
 
 #include "io/codec.h"
 
-extern const Codec png_codec, jpeg_codec;
+extern const Codec png_codec, jpeg_codec, pnm_codec, npy_codec;
 
 /* By content. TC_BAD_DATA if the file is no picture. */
 tc_status format_of_file(const char *path, tc_format *format, int64_t *file_size);

@@ -60,3 +60,17 @@ void grid_swap_bytes(void *samples, size_t count, int sample_bytes) {
         for (uint64_t *sample = samples; count--; sample++)
             *sample = __builtin_bswap64(*sample);
 }
+
+void grid_unpack_bits(const uint8_t *packed, int bits, size_t count, void *samples) {
+    while (count--) {
+        const size_t end = (count + 1) * bits;
+        uint32_t window = 0;
+        for (size_t byte = count * bits / 8; byte * 8 < end; byte++)
+            window = window << 8 | packed[byte];
+        const uint32_t sample = window >> (8 - end % 8) % 8 & ((1U << bits) - 1);
+        if (bits > 8)
+            ((uint16_t *)samples)[count] = (uint16_t)sample;
+        else
+            ((uint8_t *)samples)[count] = (uint8_t)sample;
+    }
+}

@@ -1,4 +1,4 @@
-/* Samples that lie in another order than upright rows: turned, mirrored or planar. */
+/* Samples that lie in another order than upright rows: turned, mirrored, planar or packed. */
 #ifndef TERCET_IO_GRID_H
 #define TERCET_IO_GRID_H
 
@@ -17,5 +17,9 @@ void grid_gather(const Grid *grid, const void *stored, int first_row, int rows, 
 void grid_scatter(const Grid *grid, void *stored, int first_row, int rows, const void *upright);
 
 void grid_swap_bytes(void *samples, size_t count, int sample_bytes);
+
+/* Spreads samples of up to 16 bits, packed from each byte's top, into bytes or, above 8 bits, into
+ * uint16_t. It works in place too. */
+void grid_unpack_bits(const uint8_t *packed, int bits, size_t count, void *samples);
 
 #endif

@@ -5,8 +5,7 @@
 #include "core/memory.h"
 #include "io/picture.h"
 #include "io/samples.h"
-
-static const tc_window AIR_TO_BONE = {-1000, 1000};
+#include "pixels/average.h"
 
 typedef struct Survey {
     float least, greatest;  /* of the finite values */
@@ -60,16 +59,9 @@ static tc_window window_that_holds(const Survey *survey) {
 
 tc_status tc_picture_window(tc_picture *picture, tc_window ct_window, tc_window *window) {
     REQUIRE(picture && window, "tc_picture_window needs a picture and a place for the window");
-    const bool is_given = ct_window.black != 0 || ct_window.white != 0;
-    const double span = ct_window.white - ct_window.black;
-    REQUIRE(!is_given || (span > 0 && span <= FLT_MAX), "a window cannot run from %g to %g",
-            ct_window.black, ct_window.white);
-
     const tc_units units = picture->info.units;
-    if (units == TC_UNITS_HOUNSFIELD || (units == TC_UNITS_UNKNOWN && is_given)) {
-        *window = is_given ? ct_window : AIR_TO_BONE;
-        return TC_OK;
-    }
+    if (units == TC_UNITS_HOUNSFIELD || (units == TC_UNITS_UNKNOWN && window_is_given(ct_window)))
+        return window_choose(ct_window, USUAL_CT_WINDOW, window);
     if (!picture->has_window &&
         !samples_stated_window(&picture->source->raster, &picture->window)) {
         Survey survey;

@@ -1,0 +1,13 @@
+/* One compressed DICOM frame, decoded by GDCM. */
+#ifndef TERCET_PLUGINS_DICOM_FRAME_H
+#define TERCET_PLUGINS_DICOM_FRAME_H
+
+#include "plugins/dicom_header.h"
+
+/* Fails, naming it, unless the transfer syntax is RLE, JPEG, JPEG-LS or JPEG 2000. */
+tc_status frame_check_syntax(const char *syntax);
+
+tc_status frame_decode(const DicomHeader *header, const Raster *raster, const uint8_t *bytes,
+                       size_t size, void *samples);
+
+#endif
