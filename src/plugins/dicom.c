@@ -159,7 +159,7 @@ static tc_status open_dicom(const char *path, int64_t file_size, Raster *raster,
     return find_fragments(dicom, &walker);
 }
 
-static tc_status read_compressed(Dicom *dicom, int frame, void *samples) {
+static tc_status read_compressed(Dicom *dicom, int frame, void *samples, bool *is_ybr) {
     const Fragment *first = dicom->fragments + frame;
     const Fragment *const last = dicom->fragments + dicom->fragment_count - 1;
     while (first->frame < frame)
@@ -173,7 +173,7 @@ static tc_status read_compressed(Dicom *dicom, int frame, void *samples) {
     TRY(ALLOCATE(bytes, (size_t)size));
     for (uint8_t *to = bytes; first < end; to += first++->size)
         TRY(read_fragment(dicom, first, to, first->size));
-    return frame_decode(&dicom->header, &dicom->raster, bytes, (size_t)size, samples);
+    return frame_decode(&dicom->header, &dicom->raster, bytes, (size_t)size, samples, is_ybr);
 }
 
 /* From Y Y Cb Cr for each pair of pixels, in place. */
@@ -203,9 +203,9 @@ static void ybr_to_rgb(uint8_t *samples, size_t pixels) {
 static tc_status read_dicom(void *state, int frame, int first_row, int rows, void *samples) {
     Dicom *dicom = state;
     const size_t pixels = (size_t)(rows * dicom->raster.width);
-    const bool is_ybr =
+    bool is_ybr =
         dicom->raster.samples == 3 && strncmp(dicom->header.photometric, "YBR_FULL", 8) == 0;
-    TRY(dicom->fragments ? read_compressed(dicom, frame, samples)
+    TRY(dicom->fragments ? read_compressed(dicom, frame, samples, &is_ybr)
                          : flat_read(&dicom->flat, frame, first_row, rows, samples));
     if (shares_chroma(dicom))
         spread_chroma(samples, pixels);

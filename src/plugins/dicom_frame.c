@@ -9,13 +9,13 @@
 #define SYNTAX_ROOT "1.2.840.10008.1.2."
 
 enum {
-    RLE_HEADER_BYTES = 64,
     MOST_PADDING = 8
 };
 
-typedef struct StreamSize {
+typedef struct Stream {
     uint32_t width, height, samples, bits;
-} StreamSize;
+    bool is_lossy_jpeg, is_jfif;
+} Stream;
 
 static tc_status fail_in(const char *syntax, const char *fault) {
     const char *name = gdcm_syntax_name(syntax);
@@ -41,61 +41,108 @@ static uint32_t big_endian(const uint8_t *bytes, int size) {
 }
 
 /* From the frame header of JPEG or JPEG-LS. */
-static StreamSize size_of_jpeg(const uint8_t *bytes, size_t size) {
+static Stream look_at_jpeg(const uint8_t *bytes, size_t size) {
+    bool is_jfif = false;
     for (size_t at = 2; at + 10 <= size && bytes[at] == 0xff;) {
         const uint8_t *segment = bytes + at;
         if ((segment[1] >= 0xc0 && segment[1] <= 0xc3) || segment[1] == 0xf7)
-            return (StreamSize){big_endian(segment + 7, 2), big_endian(segment + 5, 2), segment[9],
-                                segment[4]};
+            return (Stream){big_endian(segment + 7, 2),
+                            big_endian(segment + 5, 2),
+                            segment[9],
+                            segment[4],
+                            segment[1] < 0xc3,
+                            is_jfif};
+        is_jfif |= segment[1] == 0xe0 && memcmp(segment + 4, "JFIF", 4) == 0;
         at += segment[1] == 0xff ? 1 : 2 + big_endian(segment + 2, 2);
     }
-    return (StreamSize){0};
+    return (Stream){0};
 }
 
-static StreamSize size_of_jpeg_2000(const uint8_t *bytes, size_t size) {
+static Stream look_at_jpeg_2000(const uint8_t *bytes, size_t size) {
     const uint8_t *start = memmem(bytes, size, "\xff\x4f\xff\x51", 4);
     if (!start || start + 43 > bytes + size)
-        return (StreamSize){0};
-    return (StreamSize){big_endian(start + 8, 4) - big_endian(start + 16, 4),
-                        big_endian(start + 12, 4) - big_endian(start + 20, 4),
-                        big_endian(start + 40, 2), (start[42] & 0x7fU) + 1};
+        return (Stream){0};
+    return (Stream){big_endian(start + 8, 4) - big_endian(start + 16, 4),
+                    big_endian(start + 12, 4) - big_endian(start + 20, 4),
+                    big_endian(start + 40, 2), .bits = (start[42] & 0x7fU) + 1};
 }
 
 static tc_status check_stream(const char *syntax, const Raster *raster, const uint8_t *bytes,
-                              size_t size) {
+                              size_t size, Stream *stream) {
     if (size < MOST_PADDING || !memmem(bytes + size - MOST_PADDING, MOST_PADDING, "\xff\xd9", 2))
         return fail_in(syntax, "are cut short");
-    const StreamSize stream =
-        bytes[1] == 0xd8 ? size_of_jpeg(bytes, size) : size_of_jpeg_2000(bytes, size);
-    if (stream.width != raster->width || stream.height != raster->height ||
-        (int)stream.samples != raster->samples ||
-        (int)(stream.bits + 7) / 8 != raster->sample_bytes)
+    *stream = bytes[1] == 0xd8 ? look_at_jpeg(bytes, size) : look_at_jpeg_2000(bytes, size);
+    if (stream->width != raster->width || stream->height != raster->height ||
+        (int)stream->samples != raster->samples ||
+        (int)(stream->bits + 7) / 8 != raster->sample_bytes)
         return fail_in(syntax, "do not match the header");
     return TC_OK;
 }
 
-static tc_status check_rle(const char *syntax, const Raster *raster, const uint8_t *bytes,
-                           size_t size) {
-    if (size <= RLE_HEADER_BYTES || bytes[0] != raster_pixel_bytes(raster) ||
-        memcmp(bytes + 1, "\0\0\0\x40\0\0\0", 7) != 0)
+/* PackBits. False if the runs end before `count` bytes have been written, `step` apart. */
+static bool expand_runs(const uint8_t *runs, const uint8_t *end, size_t count, size_t step,
+                        uint8_t *to) {
+    while (count > 0 && end - runs >= 2) {
+        const size_t code = *runs++;
+        if (code == 128)
+            continue;
+        const bool is_literal = code < 128;
+        const size_t length = is_literal ? code + 1 : 257 - code;
+        if (is_literal && length > (size_t)(end - runs))
+            return false;
+        for (size_t i = 0; i < length && count > 0; i++, count--, to += step)
+            *to = runs[is_literal ? i : 0];
+        runs += is_literal ? length : 1;
+    }
+    return count == 0;
+}
+
+/* Each byte of each sample has a segment, the highest first. GDCM mixes up those of deep colour. */
+static tc_status decode_rle(const char *syntax, const Raster *raster, const uint8_t *bytes,
+                            size_t size, uint8_t *samples) {
+    uint32_t header[16];
+    const size_t segments = raster_pixel_bytes(raster);
+    const size_t pixels = (size_t)(raster->width * raster->height);
+    if (size < sizeof header)
+        return fail_in(syntax, "are cut short");
+    memcpy(header, bytes, sizeof header);
+    if (IS_BIG_ENDIAN)
+        grid_swap_bytes(header, COUNT_OF(header), sizeof *header);
+    if (header[0] != segments)
         return fail_in(syntax, "do not match the header");
+    for (size_t i = 0; i < segments; i++) {
+        const size_t start = header[i + 1];
+        const size_t end = i + 1 < segments ? header[i + 2] : size;
+        if (start > end || end > size ||
+            !expand_runs(bytes + start, bytes + end, pixels, segments, samples + i))
+            return fail_in(syntax, "are damaged");
+    }
+    if (!IS_BIG_ENDIAN)
+        grid_swap_bytes(samples, pixels * raster->samples, raster->sample_bytes);
     return TC_OK;
 }
 
 tc_status frame_decode(const DicomHeader *header, const Raster *raster, const uint8_t *bytes,
-                       size_t size, void *samples) {
+                       size_t size, void *samples, bool *is_ybr) {
     const char *syntax = header->syntax;
-    TRY(strcmp(syntax, SYNTAX_ROOT "5") == 0 ? check_rle(syntax, raster, bytes, size)
-                                             : check_stream(syntax, raster, bytes, size));
+    if (strcmp(syntax, SYNTAX_ROOT "5") == 0)
+        return decode_rle(syntax, raster, bytes, size, samples);
+    Stream stream;
+    TRY(check_stream(syntax, raster, bytes, size, &stream));
+    const char *photometric = raster->samples == 1 ? "MONOCHROME2" : header->photometric;
+    if (stream.is_lossy_jpeg && stream.is_jfif && raster_pixel_bytes(raster) == 3) {
+        *is_ybr = true; /* as JFIF always is, though many a header says RGB */
+        photometric = "YBR_FULL";
+    }
     const CompressedFrame frame = {.syntax = syntax,
-                                   .photometric =
-                                       raster->samples == 1 ? "MONOCHROME2" : header->photometric,
+                                   .photometric = photometric,
                                    .width = header->columns,
                                    .height = header->rows,
                                    .samples = (unsigned short)raster->samples,
                                    .bits_allocated = header->bits_allocated,
                                    .bits_stored = (unsigned short)raster->bits,
                                    .is_signed = raster->kind == SAMPLE_SIGNED,
+                                   .is_12_bit_jpeg = stream.is_lossy_jpeg && stream.bits == 12,
                                    .bytes = (const char *)bytes,
                                    .size = size};
     return gdcm_decode(&frame, samples) ? TC_OK : fail_in(syntax, "are damaged");

@@ -1,4 +1,4 @@
-/* One compressed DICOM frame, decoded by GDCM. */
+/* One compressed DICOM frame. */
 #ifndef TERCET_PLUGINS_DICOM_FRAME_H
 #define TERCET_PLUGINS_DICOM_FRAME_H
 
@@ -7,7 +7,8 @@
 /* Fails, naming it, unless the transfer syntax is RLE, JPEG, JPEG-LS or JPEG 2000. */
 tc_status frame_check_syntax(const char *syntax);
 
+/* Sets `is_ybr` if the samples turn out to be YCbCr, whatever the header says. */
 tc_status frame_decode(const DicomHeader *header, const Raster *raster, const uint8_t *bytes,
-                       size_t size, void *samples);
+                       size_t size, void *samples, bool *is_ybr);
 
 #endif

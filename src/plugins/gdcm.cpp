@@ -1,6 +1,7 @@
 #include "plugins/gdcm.h"
 
 #include <gdcmImage.h>
+#include <gdcmJPEGCodec.h>
 #include <gdcmSequenceOfFragments.h>
 #include <gdcmTrace.h>
 #include <gdcmUIDs.h>
@@ -13,6 +14,19 @@ struct Silence {
         gdcm::Trace::ErrorOff();
     }
 } const silence;
+
+/* An image would try the 16-bit decoder first, which prints a complaint. */
+bool decode_12_bit_jpeg(const gdcm::Image &image, char *samples) {
+    gdcm::JPEGCodec codec;
+    codec.SetNumberOfDimensions(2);
+    codec.SetDimensions(image.GetDimensions());
+    codec.SetPhotometricInterpretation(image.GetPhotometricInterpretation());
+    codec.SetPixelFormat(
+        gdcm::PixelFormat(image.GetPixelFormat().GetSamplesPerPixel(), 12, 12, 11));
+    gdcm::DataElement decoded;
+    return codec.Decode(image.GetDataElement(), decoded) && decoded.GetByteValue() != nullptr &&
+           decoded.GetByteValue()->GetBuffer(samples, image.GetBufferLength());
+}
 
 bool decode(const CompressedFrame &frame, char *samples) {
     gdcm::Fragment fragment;
@@ -33,6 +47,8 @@ bool decode(const CompressedFrame &frame, char *samples) {
         gdcm::PhotometricInterpretation::GetPIType(frame.photometric));
     image.SetTransferSyntax(gdcm::TransferSyntax::GetTSType(frame.syntax));
     image.SetDataElement(pixels);
+    if (frame.is_12_bit_jpeg)
+        return decode_12_bit_jpeg(image, samples);
 
     /* A decoder corrects the description if the stream disagrees with it. */
     const unsigned long size = image.GetBufferLength();

@@ -12,6 +12,7 @@ extern "C" {
 typedef struct CompressedFrame {
     const char *syntax, *photometric;
     unsigned short width, height, samples, bits_allocated, bits_stored, is_signed;
+    bool is_12_bit_jpeg;
     const char *bytes;
     size_t size;
 } CompressedFrame;

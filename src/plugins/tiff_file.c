@@ -49,13 +49,13 @@ tc_status tiff_file_fail(const TiffFile *file) {
     return FAIL(TC_BAD_DATA, "the TIFF is damaged or cut short: %s", file->complaint);
 }
 
-static const char *description_of(TIFF *tiff) {
+const char *tiff_description(TIFF *tiff) {
     const char *text = NULL;
     return TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) && text ? text : "";
 }
 
-const char *tiff_imagej_description(TIFF *tiff) {
-    return strncmp(description_of(tiff), "ImageJ=", 7) == 0 ? description_of(tiff) : NULL;
+bool tiff_is_imagej(const char *description) {
+    return strncmp(description, "ImageJ=", 7) == 0;
 }
 
 /* Up to the end of the line or the closing quote. Empty if the key is absent. */
@@ -95,11 +95,11 @@ void tiff_find_spacing(TIFF *tiff, double spacing[3]) {
     TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &resolution[1]);
     double unit = tagged_unit == RESUNIT_INCH ? 25.4 : 10.0 * (tagged_unit == RESUNIT_CENTIMETER);
 
-    const char *imagej = tiff_imagej_description(tiff);
-    if (imagej) {
-        unit = mm_of_unit_after(imagej, "\nunit=", unit);
-        spacing[2] =
-            tiff_number_after(imagej, "\nspacing=") * mm_of_unit_after(imagej, "\nzunit=", unit);
+    const char *description = tiff_description(tiff);
+    if (tiff_is_imagej(description)) {
+        unit = mm_of_unit_after(description, "\nunit=", unit);
+        spacing[2] = tiff_number_after(description, "\nspacing=") *
+                     mm_of_unit_after(description, "\nzunit=", unit);
     }
     for (int axis = 0; axis < 2; axis++)
         spacing[axis] = resolution[axis] > 0 ? unit / resolution[axis] : 0;
@@ -108,8 +108,8 @@ void tiff_find_spacing(TIFF *tiff, double spacing[3]) {
                                                {"PhysicalSizeY=\"", "PhysicalSizeYUnit=\""},
                                                {"PhysicalSizeZ=\"", "PhysicalSizeZUnit=\""}};
     for (int axis = 0; axis < 3; axis++) {
-        const double size = tiff_number_after(description_of(tiff), ome_keys[axis][0]);
+        const double size = tiff_number_after(description, ome_keys[axis][0]);
         if (size > 0)
-            spacing[axis] = size * mm_of_unit_after(description_of(tiff), ome_keys[axis][1], 1e-3);
+            spacing[axis] = size * mm_of_unit_after(description, ome_keys[axis][1], 1e-3);
     }
 }

@@ -16,8 +16,9 @@ tc_status tiff_file_open(TiffFile *file, const char *path, const char *mode);
 void tiff_file_close(TiffFile *file);
 tc_status tiff_file_fail(const TiffFile *file);
 
-/* The current page's description if ImageJ wrote it, or NULL. */
-const char *tiff_imagej_description(TIFF *tiff);
+/* The current page's description, or "". */
+const char *tiff_description(TIFF *tiff);
+bool tiff_is_imagej(const char *description);
 
 /* In mm, from ImageJ's or OME's description, or else from the resolution tags. */
 void tiff_find_spacing(TIFF *tiff, double spacing[3]);

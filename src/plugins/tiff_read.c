@@ -1,4 +1,5 @@
 /* Reading TIFF, through libtiff: a strip or a row of tiles at a time. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/memory.h"
@@ -26,7 +27,7 @@ typedef struct Cut {
 typedef struct Tiff {
     TiffFile file;
     int64_t file_size;
-    Flat flat; /* for a stack that ImageJ wrote with only one directory */
+    Flat flat; /* for a stack with only one directory */
     Page page;
     int sample_bytes;
     size_t row_bytes;
@@ -155,10 +156,23 @@ static tc_status describe_samples(Tiff *self, Raster *raster) {
     return TC_OK;
 }
 
-static tc_status follow_imagej(Tiff *self, const char *path, Raster *raster) {
+/* ImageJ and tifffile may both write one directory for a whole stack. */
+static double frames_promised(const Tiff *self) {
+    const char *description = tiff_description(self->file.tiff);
+    if (tiff_is_imagej(description))
+        return tiff_number_after(description, "\nimages=");
+    const char *shape = strstr(description, "\"shape\": [");
+    if (!shape || !strstr(description, "\"truncated\": true"))
+        return 0;
+    double values = 1;
+    for (char *next = strchr(shape, '['); *next == '[' || *next == ',';)
+        values *= (double)strtoll(next + 1, &next, 10);
+    return values / self->page.width / self->page.height / self->page.samples;
+}
+
+static tc_status follow_description(Tiff *self, const char *path, Raster *raster) {
     TIFF *tiff = self->file.tiff;
-    const char *description = tiff_imagej_description(tiff);
-    const double images = description ? tiff_number_after(description, "\nimages=") : 0;
+    const double images = frames_promised(self);
     if (images <= (double)(self->frames + raster->pages_left_out))
         return TC_OK;
     uint16_t compression = 0;
@@ -205,7 +219,7 @@ tc_status tiff_open(const char *path, int64_t file_size, Raster *raster, void **
     TRY(raster_check_size(raster));
     self->sample_bytes = raster->sample_bytes;
     self->row_bytes = (size_t)raster->width * raster_pixel_bytes(raster);
-    return follow_imagej(self, path, raster);
+    return follow_description(self, path, raster);
 }
 
 static tc_status find_cut(const Tiff *self, Cut *cut) {

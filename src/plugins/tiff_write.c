@@ -34,8 +34,8 @@ static bool copy_calibration(TiffWriter *self, TIFF *model) {
         "\nchannels=", "\nslices=",  "\nframes=",  "\nhyperstack=", "\nunit=",
         "\nyunit=",    "\nzunit=",   "\nspacing=", "\ntunit=",      "\nfinterval=",
         "\nxorigin=",  "\nyorigin=", "\nzorigin="};
-    const char *description = tiff_imagej_description(model);
-    if (!description)
+    const char *description = tiff_description(model);
+    if (!tiff_is_imagej(description))
         return false;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *line = strstr(description, keys[i]);
