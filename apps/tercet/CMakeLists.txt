@@ -1,3 +1,7 @@
 add_executable(tercet-tool main.c devices.c inspect.c)
 set_target_properties(tercet-tool PROPERTIES OUTPUT_NAME tercet)
 target_link_libraries(tercet-tool PRIVATE tercet-command tercet-io)
+
+# Cases are checked against the reference before they are timed.
+target_sources(tercet-tool PRIVATE bench.c bench_net.c)
+target_link_libraries(tercet-tool PRIVATE tercet-harness)

@@ -4,6 +4,7 @@
 
 #include "common/command.h"
 
+extern const Verb bench_verb;
 extern const Verb devices_verb;
 extern const Verb inspect_verb;
 

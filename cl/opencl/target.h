@@ -4,9 +4,9 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 #define FUNCTION static inline __attribute__((always_inline))
+#define restrict /* Oclgrind cannot run it once inlined; the entry says it instead */
 #define GLOBAL __global
 #define LOCAL __local
-#define UNROLL_FULLY _Pragma("unroll")
 #define UNROLL_TWICE _Pragma("unroll 2")
 #define UNROLL_FOUR_TIMES _Pragma("unroll 4")
 
@@ -18,6 +18,8 @@
 #define GROUP_SHAPE __attribute__((reqd_work_group_size(1, 1, 1)))
 #define VECTOR_ALIGNMENT 4
 #define group_barrier()
+/* Plain "unroll" would be spent before inlining has made the count a constant. */
+#define UNROLL_FULLY _Pragma("clang loop unroll(full)")
 #else
 #define GANGS ((int)get_local_size(0) / (LANES / WIDTH))
 #define GANG ((int)(get_local_id(0) / (LANES / WIDTH)))
@@ -26,6 +28,7 @@
 #define GROUP_SHAPE
 #define VECTOR_ALIGNMENT 16
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define UNROLL_FULLY _Pragma("unroll")
 #endif
 
 #define JOIN(name, width) name##width
@@ -60,7 +63,6 @@ typedef WIDE(int) vm;
 #define vf_sqrt sqrt
 #define vf_less(a, b) ((a) < (b))
 #define vf_equal(a, b) ((a) == (b))
-#define vf_select(mask, chosen, other) ((mask) ? (chosen) : (other))
 #define vf_from_int(x) WIDE(convert_float)(as_signed(x))
 #define vf_from_bits WIDE(as_float)
 
@@ -71,6 +73,8 @@ typedef WIDE(int) vm;
 #endif
 
 #if WIDTH == LANES
+#define vf_select(mask, chosen, other) ((mask) ? (chosen) : (other))
+
 /* One instruction each, where fmin and fmax must also mind NaN. */
 FUNCTION vf vf_min(vf a, vf b) {
     return a < b ? a : b;
@@ -80,6 +84,7 @@ FUNCTION vf vf_max(vf a, vf b) {
     return a > b ? a : b;
 }
 #else
+#define vf_select(mask, chosen, other) select(other, chosen, mask) /* Oclgrind misreads ?: */
 #define vf_min fmin
 #define vf_max fmax
 #endif
@@ -112,6 +117,24 @@ FUNCTION bool is_aligned(GLOBAL const float *address) {
     return VECTOR_ALIGNMENT == 4 || (size_t)address % VECTOR_ALIGNMENT == 0;
 }
 
+#if WIDTH == 16 && defined(__AVX512F__)
+/* OpenCL has no masked moves, and clang makes a branch of every lane. */
+#define first_lanes(count) (ushort)((1U << clamp(count, 0, LANES)) - 1)
+#define vf_load_first(from, count)                                                                 \
+    __builtin_ia32_loadups512_mask((const float *)(size_t)(from), (vf)0.F, first_lanes(count))
+#define vf_store_first(to, x, count)                                                               \
+    __builtin_ia32_storeups512_mask((float *)(size_t)(to), x, first_lanes(count))
+#elif WIDTH == 8 && defined(__AVX2__)
+#define first_lanes(count) (as_signed(vi_lane()) < (vm)(count))
+#define vf_load_first(from, count)                                                                 \
+    __builtin_ia32_maskloadps256((const vf *)(size_t)(from), first_lanes(count))
+FUNCTION void vf_store_first(GLOBAL float *to, vf x, int count) {
+    if (count >= LANES)
+        vf_store(to, x);
+    else
+        __builtin_ia32_maskstoreps256((vf *)(size_t)to, first_lanes(count), x);
+}
+#else
 FUNCTION vf vf_load_first(GLOBAL const float *from, int count) {
     if (count >= FIRST_LANE + WIDTH && is_aligned(from))
         return vf_load(from);
@@ -129,6 +152,7 @@ FUNCTION void vf_store_first(GLOBAL float *to, vf x, int count) {
             to[FIRST_LANE + lane] = ((const float *)&x)[lane];
     }
 }
+#endif
 
 FUNCTION vf vf_gather(GLOBAL const float *from, vi index) {
 #define GATHER_AT(lane) from[((const int *)&index)[lane]]
@@ -166,7 +190,7 @@ FUNCTION void bunch_unpack(float to[BUNCH], float4 four) {
 
 /* ---- Entry: the backend appends one, for the variant that it builds ---- */
 
-#define ENTRY_PARAMETER(type, name) GLOBAL char *restrict name, const ulong name##_offset,
+#define ENTRY_PARAMETER(type, name) GLOBAL char *__restrict name, const ulong name##_offset,
 #define ENTRY_ARGUMENT(type, name) (GLOBAL type *)(name + name##_offset),
 #define KERNEL_ENTRY(name, ...)                                                                    \
     __kernel GROUP_SHAPE void entry(name##_BUFFERS(ENTRY_PARAMETER, ENTRY_PARAMETER)               \

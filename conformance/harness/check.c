@@ -165,18 +165,26 @@ static tc_status check_inputs_unchanged(Check *check) {
     return TC_OK;
 }
 
-tc_status check_run(tc_device *device, const Case *test, int shape, uint64_t seed) {
-    Check check = {.device = device, .sequence = {.device = device}};
-    random_seed(&check.random, hash_bytes(seed + shape, test->name, strlen(test->name)));
-    device->broken_guards = 0;
+void check_begin(Check *check, tc_device *device, uint64_t seed) {
+    *check = (Check){.device = device, .sequence = {.device = device}};
+    random_seed(&check->random, seed);
+}
 
+void check_end(Check *check) {
+    sequence_clear(&check->sequence);
+    for (const Watched *watched = check->watched; watched; watched = watched->next)
+        tc_buffer_destroy(watched->buffer);
+    arena_release(&check->arena);
+}
+
+tc_status check_run(tc_device *device, const Case *test, int shape, uint64_t seed) {
+    Check check;
+    check_begin(&check, device, hash_bytes(seed + shape, test->name, strlen(test->name)));
+    device->broken_guards = 0;
     tc_status status = test->run(&check, (const char *)test->shapes + shape * test->shape_bytes);
     if (status == TC_OK)
         status = check_inputs_unchanged(&check);
-    sequence_clear(&check.sequence);
-    for (const Watched *watched = check.watched; watched; watched = watched->next)
-        tc_buffer_destroy(watched->buffer);
-    arena_release(&check.arena);
+    check_end(&check);
     if (status == TC_OK && device->broken_guards)
         status = FAIL(TC_BAD_DATA, "something was written outside a buffer");
     return status == TC_OK ? TC_OK : FAIL(status, "%s: %s", check.shape, tc_error_message());

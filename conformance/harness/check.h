@@ -45,6 +45,10 @@ typedef struct Case {
 /* Runs one shape of a case. TC_BAD_DATA is a wrong answer; the message tells shape and place. */
 tc_status check_run(tc_device *device, const Case *test, int shape, uint64_t seed);
 
+/* For using a check outside a case. */
+void check_begin(Check *check, tc_device *device, uint64_t seed);
+void check_end(Check *check);
+
 PRINTF_LIKE(2) void check_describe(Check *check, const char *format, ...);
 
 double *check_zeros(Check *check, size_t count);
