@@ -43,6 +43,7 @@ typedef struct tc_report {
     double majority_baseline; /* the accuracy of always naming the commonest class */
     /* Means over the classes that occur: of recall, of AUC, and of cross-entropy. */
     double balanced_accuracy, auc, loss;
+    double loss_error; /* the standard error of that loss */
     size_t *confusion; /* [truth][predicted] */
     tc_class_report *by_class;
 } tc_report;

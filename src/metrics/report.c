@@ -69,6 +69,23 @@ static tc_status judge_class(const tc_outcomes *outcomes, int class_index, tc_re
     return TC_OK;
 }
 
+static double loss_of(const tc_outcomes *outcomes, size_t example) {
+    return -log(fmax(probability_of(outcomes, example, outcomes->truth[example]), DBL_MIN));
+}
+
+/* Each of the `present` classes has an equal share of the weight. */
+static void measure_loss(const tc_outcomes *outcomes, int present, tc_report *report) {
+    for (size_t i = 0; i < report->count; i++)
+        report->loss +=
+            loss_of(outcomes, i) / present / (double)report->by_class[outcomes->truth[i]].count;
+    for (size_t i = 0; i < report->count; i++) {
+        const double excess = loss_of(outcomes, i) - report->loss;
+        report->loss_error =
+            hypot(report->loss_error,
+                  excess / present / (double)report->by_class[outcomes->truth[i]].count);
+    }
+}
+
 static void summarise(const tc_outcomes *outcomes, tc_report *report) {
     size_t hits = 0;
     size_t commonest = 0;
@@ -83,16 +100,11 @@ static void summarise(const tc_outcomes *outcomes, tc_report *report) {
         report->balanced_accuracy += own->recall;
         report->auc += own->auc;
     }
-    for (size_t i = 0; i < report->count; i++) {
-        const int truth = outcomes->truth[i];
-        report->loss -= log(fmax(probability_of(outcomes, i, truth), DBL_MIN)) /
-                        (double)report->by_class[truth].count;
-    }
     report->accuracy = share_of(hits, report->count);
     report->majority_baseline = share_of(commonest, report->count);
     report->balanced_accuracy /= present;
     report->auc /= present;
-    report->loss /= present;
+    measure_loss(outcomes, present, report);
 }
 
 static tc_status fill_report(const tc_outcomes *outcomes, tc_report *report) {

@@ -37,7 +37,7 @@ tc_status model_save(const char *path, const char *kind, json_t *description,
 
 /* A model that has passed its checksum. */
 typedef struct Model {
-    const char *kind;
+    const char *kind, *checksum;
     int version;
     json_t *description;
     json_t *header; /* the safetensors header, which lists the tensors */

@@ -42,8 +42,8 @@ static tc_status parse_header(const char *bytes, size_t size, Model *model) {
     model->data_size = size - LAYOUT_PREFIX_BYTES - (size_t)header_size;
 
     const char *version;
-    if (json_unpack(model->header, "{s{ss ss}}", LAYOUT_METADATA, "version", &version, "kind",
-                    &model->kind) != 0)
+    if (json_unpack(model->header, "{s{ss ss ss}}", LAYOUT_METADATA, "version", &version, "kind",
+                    &model->kind, "checksum", &model->checksum) != 0)
         return fail_as_altered();
     /* Before the checksum, which a later version may work out differently. */
     const long number = strtol(version, NULL, 10);

@@ -19,6 +19,7 @@ Test(report, matches_a_worked_example) {
     cr_assert_float_eq(report->balanced_accuracy, (2.0 / 3 + 0.5) / 2, 1e-12);
     cr_assert_float_eq(report->auc, 4.5 / 6, 1e-12);
     cr_assert_float_eq(report->loss, -(log(0.9 * 0.6 * 0.3) / 3 + log(0.4 * 0.8) / 2) / 2, 1e-12);
+    cr_assert_float_eq(report->loss_error, 0.1795, 1e-4);
     cr_assert_float_eq(report->by_class[1].specificity, 2.0 / 3, 1e-12);
     cr_assert_float_eq(report->by_class[1].precision, 0.5, 1e-12);
     tc_report_destroy(report);

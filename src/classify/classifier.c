@@ -1,0 +1,179 @@
+#include "classify/classifier.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/memory.h"
+
+static bool means_no_finding(const char *name) {
+    static const char *const words[] = {"normal",  "benign", "healthy",    "negative", "neg",
+                                        "control", "other",  "background", "false",    "0"};
+    static const char *const denials[] = {"no", "non", "not"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(name, words[i]) == 0)
+            return true;
+    const size_t first_word = strcspn(name, " _-");
+    for (size_t i = 0; i < COUNT_OF(denials); i++)
+        if (first_word == strlen(denials[i]) && strncasecmp(name, denials[i], first_word) == 0)
+            return true;
+    return false;
+}
+
+static int guess_positive(const char *const *classes, int count) {
+    if (count != 2)
+        return -1;
+    return means_no_finding(classes[1]) && !means_no_finding(classes[0]) ? 0 : 1;
+}
+
+static tc_status copy_name(const char *name, char **copy) {
+    json_auto_t *text = json_string(name);
+    if (!text)
+        return FAIL(TC_BAD_DATA, "the name \"%s\" is not UTF-8", name);
+    *copy = memory_printf("%s", name);
+    return *copy ? TC_OK : TC_OUT_OF_MEMORY;
+}
+
+static tc_status set_classes(tc_classifier *classifier, const char *const *classes, int count) {
+    tc_classifier_info *info = &classifier->info;
+    const int outputs = tc_net_describe(info->net)->outputs;
+    REQUIRE(count >= 2 && count <= TC_MOST_CLASSES, "a classifier has 2 to %d classes, not %d",
+            TC_MOST_CLASSES, count);
+    REQUIRE(outputs == count || (outputs == 1 && count == 2),
+            "the last layer gives %d scores, but there are %d classes", outputs, count);
+    TRY(ALLOCATE(classifier->thresholds, count));
+    TRY(ALLOCATE(classifier->classes, count));
+    info->classes = (const char *const *)classifier->classes;
+    info->class_count = count;
+    info->positive = guess_positive(classes, count);
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; j < i; j++)
+            REQUIRE(strcmp(classes[i], classes[j]) != 0, "two classes are named %s", classes[i]);
+        TRY(copy_name(classes[i], &classifier->classes[i]));
+    }
+    return TC_OK;
+}
+
+static tc_status furnish(tc_classifier *classifier, const char *app, tc_ct_window window) {
+    const tc_shape input = tc_net_describe(classifier->info.net)->input;
+    REQUIRE(input.channels == 1 || input.channels == CLASSIFIER_MOST_CHANNELS,
+            "a classifier takes pictures of 1 channel or 3, not %d", input.channels);
+    REQUIRE(fabs(window.level) < 1e9 && window.width < 1e9 &&
+                (window.width >= 1 || (window.width == 0 && window.level == 0)),
+            "a CT window needs a level, and a width of at least 1");
+    TRY(copy_name(app ? app : "", &classifier->app));
+    classifier->info.app = classifier->app;
+    classifier->info.image_size = (size_t)input.height * input.width * input.channels;
+    classifier->info.window = window;
+    classifier->info.fit =
+        (tc_fit){input.width,
+                 input.height,
+                 input.channels,
+                 {window.level - window.width / 2, window.level + window.width / 2}};
+    classifier->preprocessing = (Preprocessing){.deviation = {1, 1, 1}};
+    return TC_OK;
+}
+
+tc_status classifier_assemble(tc_net *net, const char *app, const char *const *classes, int count,
+                              tc_ct_window window, tc_classifier **classifier) {
+    if (ALLOCATE(*classifier, 1) != TC_OK) {
+        tc_net_destroy(net);
+        return TC_OUT_OF_MEMORY;
+    }
+    (*classifier)->info.net = net;
+    TRY(classifier_keep_if_ok(furnish(*classifier, app, window), classifier));
+    return classifier_keep_if_ok(set_classes(*classifier, classes, count), classifier);
+}
+
+tc_status classifier_keep_if_ok(tc_status status, tc_classifier **classifier) {
+    if (status != TC_OK) {
+        tc_classifier_destroy(*classifier);
+        *classifier = NULL;
+    }
+    return status;
+}
+
+void tc_classifier_destroy(tc_classifier *classifier) {
+    if (!classifier)
+        return;
+    for (int i = 0; i < classifier->info.class_count; i++)
+        memory_free(classifier->classes[i]);
+    memory_free(classifier->classes);
+    memory_free(classifier->app);
+    memory_free(classifier->thresholds);
+    memory_free(classifier->fingerprints);
+    tc_net_destroy(classifier->info.net);
+    memory_free(classifier);
+}
+
+const tc_classifier_info *tc_classifier_describe(const tc_classifier *classifier) {
+    return &classifier->info;
+}
+
+tc_status tc_classifier_find(const tc_classifier *classifier, const char *name, int *index) {
+    const tc_classifier_info *info = &classifier->info;
+    int alike = 0;
+    for (int i = 0; i < info->class_count; i++) {
+        if (strcasecmp(name, info->classes[i]) != 0)
+            continue;
+        *index = i;
+        alike++;
+        if (strcmp(name, info->classes[i]) == 0)
+            return TC_OK;
+    }
+    if (alike == 1)
+        return TC_OK;
+    status_explain("\"%s\" is not one of the model's classes: %s", name, info->classes[0]);
+    for (int i = 1; i < info->class_count; i++)
+        status_explain("%s, %s", tc_error_message(), info->classes[i]);
+    return TC_BAD_DATA;
+}
+
+tc_status tc_classifier_set_positive(tc_classifier *classifier, const char *name) {
+    int index;
+    TRY(tc_classifier_find(classifier, name, &index));
+    if (index != classifier->info.positive)
+        classifier->info.thresholds = NULL;
+    classifier->info.positive = index;
+    return TC_OK;
+}
+
+/* A lone score is that of class 1, against 0 for class 0. */
+static void softmax(const float *scores, int outputs, int classes, double *probabilities) {
+    const int unscored = classes - outputs;
+    double top = -INFINITY;
+    for (int i = 0; i < classes; i++) {
+        probabilities[i] = i < unscored ? 0 : scores[i - unscored];
+        top = fmax(top, probabilities[i]);
+    }
+    double sum = 0;
+    for (int i = 0; i < classes; i++)
+        sum += probabilities[i] = exp(probabilities[i] - top);
+    for (int i = 0; i < classes; i++)
+        probabilities[i] /= sum;
+}
+
+static int choose_label(const tc_classifier_info *info, const double *probabilities) {
+    const int gated = info->thresholds ? info->positive : -1;
+    if (gated >= 0 && probabilities[gated] >= info->thresholds[gated].threshold)
+        return gated;
+    int best = gated == 0;
+    for (int i = best + 1; i < info->class_count; i++)
+        if (i != gated && probabilities[i] > probabilities[best])
+            best = i;
+    return best;
+}
+
+tc_status classifier_decide(const tc_classifier *classifier, const float *scores, size_t count,
+                            double *probabilities, int *labels) {
+    const int outputs = tc_net_describe(classifier->info.net)->outputs;
+    const int classes = classifier->info.class_count;
+    for (size_t i = 0; i < count; i++) {
+        softmax(scores + i * outputs, outputs, classes, probabilities + i * classes);
+        if (isnan(probabilities[i * classes]))
+            return FAIL(TC_DIVERGED, "the net's scores have overflowed");
+        labels[i] = choose_label(&classifier->info, probabilities + i * classes);
+    }
+    return TC_OK;
+}

@@ -1,0 +1,170 @@
+/* A classifier as a model file; docs/formats.md lists the keys. */
+#include <string.h>
+
+#include "classify/classifier.h"
+#include "core/memory.h"
+#include "model/model.h"
+#include "net/net.h"
+
+static const char kind[] = "classifier";
+static const char *const standardisations[] = {
+    [TC_BY_TRAINING_SET] = "training set", [TC_BY_PICTURE] = "picture"};
+
+static ModelTensor weights_tensor(const tc_net *net, size_t index) {
+    const tc_tensor *tensor = tc_net_tensor(net, index);
+    ModelTensor stored = {tensor->name, MODEL_F32, tensor->rank, {0}, tensor->values};
+    memcpy(stored.extents, tensor->extents, sizeof stored.extents);
+    return stored;
+}
+
+static ModelTensor fingerprints_tensor(const tc_classifier *classifier) {
+    return (ModelTensor){"fingerprints",
+                         MODEL_U64,
+                         1,
+                         {(int)classifier->fingerprint_count},
+                         classifier->fingerprints};
+}
+
+static json_t *pack_preprocessing(const Preprocessing *stored, tc_ct_window window) {
+    return json_pack("{ss s[fff] s[fff] s{sf sf} s{sf sf sf}}", "standardise_by",
+                     standardisations[stored->standardisation], "mean", stored->mean[0],
+                     stored->mean[1], stored->mean[2], "deviation", stored->deviation[0],
+                     stored->deviation[1], stored->deviation[2], "window", "level", window.level,
+                     "width", window.width, "training_range", "low", stored->low, "high",
+                     stored->high, "span", stored->span);
+}
+
+static json_t *pack_description(const tc_classifier *classifier) {
+    const tc_classifier_info *info = &classifier->info;
+    const tc_net_info *net = tc_net_describe(info->net);
+    json_auto_t *classes = json_array();
+    json_auto_t *thresholds = json_array();
+    for (int i = 0; i < info->class_count; i++) {
+        const tc_operating_point point = classifier->thresholds[i];
+        if (json_array_append_new(classes, json_string(info->classes[i])) != 0)
+            return NULL;
+        if (info->thresholds &&
+            json_array_append_new(thresholds, json_pack("{sf sf sf}", "threshold", point.threshold,
+                                                        "sensitivity", point.sensitivity,
+                                                        "specificity", point.specificity)) != 0)
+            return NULL;
+    }
+    return json_pack("{ss sO ss? sO s{si si si} ss so sI}", "app", info->app, "classes", classes,
+                     "positive", info->positive >= 0 ? info->classes[info->positive] : NULL,
+                     "thresholds", thresholds, "input", "width", net->input.width, "height",
+                     net->input.height, "channels", net->input.channels, "layers", net->text,
+                     "preprocessing", pack_preprocessing(&classifier->preprocessing, info->window),
+                     "pictures_seen", (json_int_t)classifier->fingerprint_count);
+}
+
+tc_status tc_classifier_save(const tc_classifier *classifier, const char *path) {
+    const size_t count = tc_net_describe(classifier->info.net)->tensor_count;
+    AUTO_FREE ModelTensor *tensors = NULL;
+    TRY(ALLOCATE(tensors, count + 1));
+    tensors[0] = fingerprints_tensor(classifier);
+    for (size_t i = 0; i < count; i++)
+        tensors[i + 1] = weights_tensor(classifier->info.net, i);
+    json_auto_t *description = pack_description(classifier);
+    return model_save(path, kind, description, tensors, count + 1);
+}
+
+static tc_status unpack(json_t *value, const char *format, ...) {
+    json_error_t error;
+    va_list arguments;
+    va_start(arguments, format);
+    const int failed = json_vunpack_ex(value, &error, 0, format, arguments);
+    va_end(arguments);
+    return failed ? FAIL(TC_BAD_DATA, "%s", error.text) : TC_OK;
+}
+
+static tc_status unpack_preprocessing(json_t *description, Preprocessing *stored) {
+    const char *by;
+    TRY(unpack(description, "{s{ss s[FFF] s[FFF] s{sF sF sF}}}", "preprocessing", "standardise_by",
+               &by, "mean", &stored->mean[0], &stored->mean[1], &stored->mean[2], "deviation",
+               &stored->deviation[0], &stored->deviation[1], &stored->deviation[2],
+               "training_range", "low", &stored->low, "high", &stored->high, "span",
+               &stored->span));
+    stored->standardisation =
+        strcmp(by, standardisations[TC_BY_PICTURE]) == 0 ? TC_BY_PICTURE : TC_BY_TRAINING_SET;
+    REQUIRE(strcmp(by, standardisations[stored->standardisation]) == 0,
+            "pictures cannot be standardised by \"%s\"", by);
+    return TC_OK;
+}
+
+static tc_status unpack_decision(json_t *description, tc_classifier *classifier) {
+    const char *positive = json_string_value(json_object_get(description, "positive"));
+    if (positive)
+        TRY(tc_classifier_set_positive(classifier, positive));
+    const json_t *thresholds = json_object_get(description, "thresholds");
+    if (json_array_size(thresholds) == 0)
+        return TC_OK;
+    for (int i = 0; i < classifier->info.class_count; i++) {
+        tc_operating_point *point = &classifier->thresholds[i];
+        TRY(unpack(json_array_get(thresholds, i), "{sF sF sF}", "threshold", &point->threshold,
+                   "sensitivity", &point->sensitivity, "specificity", &point->specificity));
+    }
+    classifier->info.thresholds = classifier->thresholds;
+    return TC_OK;
+}
+
+static tc_status read_tensors(const Model *model, tc_classifier *classifier) {
+    const tc_net *net = classifier->info.net;
+    for (size_t i = 0; i < net->info.tensor_count; i++) {
+        const ModelTensor tensor = weights_tensor(net, i);
+        TRY(model_read(model, &tensor));
+    }
+    json_int_t seen;
+    TRY(unpack(model->description, "{sI}", "pictures_seen", &seen));
+    REQUIRE((uint64_t)seen <= model->data_size / sizeof(uint64_t), "fingerprints are missing");
+    classifier->fingerprint_count = (size_t)seen;
+    TRY(ALLOCATE(classifier->fingerprints, classifier->fingerprint_count));
+    const ModelTensor tensor = fingerprints_tensor(classifier);
+    return model_read(model, &tensor);
+}
+
+static tc_status restore(const Model *model, tc_classifier **classifier) {
+    const char *app;
+    const char *layers;
+    json_t *names;
+    tc_shape input;
+    tc_ct_window window;
+    TRY(unpack(model->description, "{ss so s{si si si} ss s{s{sF sF}}}", "app", &app, "classes",
+               &names, "input", "width", &input.width, "height", &input.height, "channels",
+               &input.channels, "layers", &layers, "preprocessing", "window", "level",
+               &window.level, "width", &window.width));
+    const char *classes[TC_MOST_CLASSES];
+    const size_t count = json_array_size(names);
+    REQUIRE(count <= TC_MOST_CLASSES, "it has more than %d classes", TC_MOST_CLASSES);
+    for (size_t i = 0; i < count; i++)
+        TRY(unpack(json_array_get(names, i), "s", &classes[i]));
+
+    tc_net *net;
+    TRY(net_parse_blank(input, layers, &net));
+    TRY(classifier_assemble(net, app, classes, (int)count, window, classifier));
+    TRY(unpack_preprocessing(model->description, &(*classifier)->preprocessing));
+    TRY(unpack_decision(model->description, *classifier));
+    return read_tensors(model, *classifier);
+}
+
+/* Past the checksum, a fault is in the program that wrote the file, not in this call. */
+static tc_status restore_or_explain(const Model *model, const char *name,
+                                    tc_classifier **classifier) {
+    const tc_status status = classifier_keep_if_ok(restore(model, classifier), classifier);
+    if (status == TC_OK || status == TC_OUT_OF_MEMORY)
+        return status;
+    return FAIL(TC_BAD_DATA, "%s: not a sound classifier: %s", name, tc_error_message());
+}
+
+tc_status tc_classifier_load(const char *path, tc_classifier **classifier) {
+    *classifier = NULL;
+    AUTO_CLOSE Model model = {0};
+    TRY(model_load(path, kind, &model));
+    return restore_or_explain(&model, path, classifier);
+}
+
+tc_status tc_classifier_decode(const void *bytes, size_t size, tc_classifier **classifier) {
+    *classifier = NULL;
+    AUTO_CLOSE Model model = {0};
+    TRY(model_open(bytes, size, kind, &model));
+    return restore_or_explain(&model, "the model", classifier);
+}
