@@ -2,5 +2,8 @@
 add_subdirectory(common)
 
 if(TERCET_APPS)
+  add_subdirectory(front)
+  add_subdirectory(skin)
   add_subdirectory(tercet)
+  add_subdirectory(xray)
 endif()

@@ -14,6 +14,12 @@ function(tercet_add_tests name)
   add_test(NAME ${name} COMMAND test-${name})
 endfunction()
 
+add_subdirectory(classify)
 add_subdirectory(core)
 add_subdirectory(metrics)
 add_subdirectory(model)
+
+if(TERCET_APPS)
+  add_subdirectory(apps)
+  add_subdirectory(dataset)
+endif()

@@ -1,4 +1,4 @@
-add_executable(tercet-tool main.c devices.c inspect.c)
+add_executable(tercet-tool main.c devices.c draw.c inspect.c metadata.c)
 set_target_properties(tercet-tool PROPERTIES OUTPUT_NAME tercet)
 target_link_libraries(tercet-tool PRIVATE tercet-command tercet-io)
 

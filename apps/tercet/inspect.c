@@ -5,6 +5,8 @@
 #include "common/options.h"
 #include "common/output.h"
 #include "core/memory.h"
+#include "metadata.h"
+#include "model/model.h"
 #include "tercet/io.h"
 #include "verbs.h"
 
@@ -109,7 +111,7 @@ static tc_status inspect_picture(const char *path) {
 
 static tc_status inspect(const char *const *operands, size_t count) {
     (void)count;
-    return inspect_picture(operands[0]);
+    return model_is_at(operands[0]) ? metadata_print(operands[0]) : inspect_picture(operands[0]);
 }
 
 static struct poptOption options[] = {
@@ -120,7 +122,8 @@ static struct poptOption options[] = {
 
 const Verb inspect_verb = {.name = "inspect",
                            .operands = "PATH",
-                           .summary = "Show a picture or a folder of slices as Tercet reads it.",
+                           .summary =
+                               "Show a model, picture or folder of slices as Tercet reads it.",
                            .least = 1,
                            .most = 1,
                            .options = options,

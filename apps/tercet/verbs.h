@@ -7,5 +7,6 @@
 extern const Verb bench_verb;
 extern const Verb devices_verb;
 extern const Verb inspect_verb;
+extern const Verb draw_verb;
 
 #endif

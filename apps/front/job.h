@@ -1,0 +1,46 @@
+/* What the verbs of a classifier app have in common. */
+#ifndef TERCET_APPS_FRONT_JOB_H
+#define TERCET_APPS_FRONT_JOB_H
+
+#include "common/options.h"
+#include "front/front.h"
+#include "tercet/dataset.h"
+
+extern const Front *front;
+extern const Verb train_verb, predict_verb, evaluate_verb;
+
+/* What --labels and its companions ask for. */
+extern tc_dataset_options dataset_options;
+extern struct poptOption label_option_table[];
+
+/* All that a verb may come to hold. */
+typedef struct Job {
+    tc_dataset *dataset;
+    tc_classifier *classifier;
+    tc_device *device;
+    tc_predictor *predictor;
+    tc_training_set *set;
+    tc_history *history;
+    tc_evaluation *evaluation;
+    tc_reading reading;
+} Job;
+
+/* Declares a job that is released when its scope ends. */
+#define DECLARE_JOB(name) __attribute__((cleanup(job_release))) Job name = job_start()
+Job job_start(void);
+void job_release(Job *job);
+
+/* Refuses another app's model. */
+tc_status job_load_model(Job *job, const char *path);
+tc_status job_open_dataset(Job *job, const char *folder);
+
+/* Opens the device, and a predictor on it, for `count` pictures. */
+tc_status job_open_predictor(Job *job, size_t count);
+
+/* Makes the folder, and gives the path of the file `name` in it once it is known to be writable. */
+tc_status job_place_plot(const char *folder, const char *name, char **path);
+
+/* A verb's last word: a failure if any picture could not be read. */
+tc_status job_conclude(const Job *job, const char *what_became_of_the_rest);
+
+#endif

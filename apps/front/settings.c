@@ -1,0 +1,190 @@
+#include "front/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/memory.h"
+#include "front/job.h"
+
+static const tc_ct_window soft_tissue = {.level = 40, .width = 400};
+
+/* Each is NULL unless given. They are read as text so that a recipe's own value can stand. */
+static struct {
+    const char *model, *layers, *size, *channels, *activation, *dropout, *standardise, *window;
+    const char *epochs, *batch, *optimizer, *rate, *decay, *augment, *validation, *sensitivity;
+} given;
+
+struct poptOption design_option_table[] = {
+    OPTION("model", STRING, &given.model, "the stock net and its settings (default: cnn)", "NAME"),
+    OPTION("layers", STRING, &given.layers,
+           "a net of your own, such as \"conv 16, relu, maxpool 2, dense 64, relu\"", "LIST"),
+    OPTION("size", STRING, &given.size, "what pictures are stretched to", "WxH"),
+    OPTION("channels", STRING, &given.channels, "1 for grey, 3 for colour", "N"),
+    OPTION("activation", STRING, &given.activation, "relu, tanh or hardtanh, throughout", "NAME"),
+    OPTION("dropout", STRING, &given.dropout, "dropout before the last layer", "RATE"),
+    OPTION("standardise", STRING, &given.standardise,
+           "by the mean and deviation of each picture, or of the training set", "picture|set"),
+    OPTION("window", STRING, &given.window, "for CT, in Hounsfield units (default: 40,400)",
+           "LEVEL,WIDTH"),
+    POPT_TABLEEND};
+
+struct poptOption training_option_table[] = {
+    OPTION("epochs", STRING, &given.epochs, "passes over the pictures", "N"),
+    OPTION("batch", STRING, &given.batch, "pictures a step; full takes them all", "N|full"),
+    OPTION("optimizer", STRING, &given.optimizer, "Adam, or plain descent", "adam|sgd"),
+    OPTION("rate", STRING, &given.rate, "the learning rate at its peak", "X"),
+    OPTION("weight-decay", STRING, &given.decay, "shrinks the weights by rate * X a step", "X"),
+    OPTION("augment", STRING, &given.augment,
+           "none, or changes such as rotation=15,mirror=1; also scale, shift, gain, offset, colour "
+           "and flip",
+           "LIST"),
+    OPTION("validation", STRING, &given.validation, "the share of pictures held out (default: 0.1)",
+           "SHARE"),
+    OPTION("sensitivity", STRING, &given.sensitivity,
+           "store thresholds that reach this on the validation pictures, such as 0.95", "X"),
+    SEED_OPTION,
+    POPT_TABLEEND};
+
+/* Each of these leaves `*value` alone if `text` is NULL. */
+
+static tc_status read_double(const char *option, const char *text, double *value) {
+    if (!text)
+        return TC_OK;
+    char *end;
+    *value = strtod(text, &end);
+    REQUIRE(end > text && !*end && *value >= 0 && *value <= 1e30,
+            "--%s takes a number that is not negative, such as 0.5, not \"%s\"", option, text);
+    return TC_OK;
+}
+
+static tc_status read_float(const char *option, const char *text, float *value) {
+    double number = *value;
+    TRY(read_double(option, text, &number));
+    *value = (float)number;
+    return TC_OK;
+}
+
+static tc_status read_count(const char *option, const char *text, int *value) {
+    if (!text)
+        return TC_OK;
+    char *end;
+    const long long number = strtoll(text, &end, 10);
+    REQUIRE(!*end && number >= 1 && number <= INT_MAX,
+            "--%s takes a whole number above 0, not \"%s\"", option, text);
+    *value = (int)number;
+    return TC_OK;
+}
+
+static tc_status read_size(const char *text, tc_shape *shape) {
+    char *end;
+    const long long width = strtoll(text, &end, 10);
+    const long long height = *end == 'x' || *end == 'X' ? strtoll(end + 1, &end, 10) : width;
+    REQUIRE(!*end && width >= 1 && height >= 1 && width <= INT_MAX && height <= INT_MAX,
+            "--size takes a width and height such as 96x64, not \"%s\"", text);
+    shape->width = (int)width;
+    shape->height = (int)height;
+    return TC_OK;
+}
+
+static tc_status read_window(const char *text, tc_ct_window *window) {
+    char *end;
+    window->level = strtod(text, &end);
+    window->width = end > text && *end == ',' ? strtod(end + 1, &end) : 0;
+    REQUIRE(!*end && window->width >= 1,
+            "--window takes a level and width such as 40,400, not \"%s\"", text);
+    return TC_OK;
+}
+
+static tc_status read_augmentation(const char *text, tc_augmentation *changes) {
+    static const char *const names[] = {"rotation", "scale",  "shift", "gain", "offset",
+                                        "colour",   "mirror", "flip",  "none", NULL};
+    AUTO_FREE char *list = memory_printf("%s", text);
+    if (!list)
+        return TC_OUT_OF_MEMORY;
+    float values[] = {changes->rotation, changes->scale,  changes->shift,  changes->gain,
+                      changes->offset,   changes->colour, changes->mirror, changes->flip};
+    char *rest = list;
+    for (char *item = strsep(&rest, ","); item; item = strsep(&rest, ",")) {
+        int index;
+        item += strspn(item, " ");
+        TRY(command_choose("augment", strsep(&item, "="), names, &index));
+        if ((size_t)index == COUNT_OF(values))
+            memset(values, 0, sizeof values);
+        else
+            TRY(read_float("augment", item ? item : "", &values[index]));
+    }
+    *changes = (tc_augmentation){values[0], values[1], values[2],     values[3],
+                                 values[4], values[5], values[6] > 0, values[7] > 0};
+    return TC_OK;
+}
+
+void settings_suit_ct(tc_design *design) {
+    if (!given.window)
+        design->window = soft_tissue;
+    /* Hounsfield units are absolute, so a picture's brightness means something. */
+    if (!given.standardise)
+        design->standardisation = TC_BY_TRAINING_SET;
+}
+
+static tc_status change_design(tc_design *design) {
+    if (given.layers) {
+        design->layers = given.layers;
+        design->dropout = 0;
+    }
+    design->activation = given.activation;
+    TRY(read_float("dropout", given.dropout, &design->dropout));
+    TRY(read_count("channels", given.channels, &design->input.channels));
+    if (given.size)
+        TRY(read_size(given.size, &design->input));
+    if (given.window) {
+        TRY(read_window(given.window, &design->window));
+        settings_suit_ct(design);
+    }
+    if (given.standardise) {
+        static const char *const names[] = {
+            [TC_BY_TRAINING_SET] = "set", [TC_BY_PICTURE] = "picture", NULL};
+        int index;
+        TRY(command_choose("standardise", given.standardise, names, &index));
+        design->standardisation = (tc_standardisation)index;
+    }
+    return TC_OK;
+}
+
+static tc_status change_steps(tc_trainer_options *steps) {
+    int batch = (int)steps->batch;
+    if (given.batch && strcmp(given.batch, "full") == 0)
+        batch = INT_MAX;
+    else
+        TRY(read_count("batch", given.batch, &batch));
+    steps->batch = (size_t)batch;
+    steps->seed = (uint64_t)shared_options.seed;
+    if (given.optimizer) {
+        static const char *const names[] = {[TC_ADAM] = "adam", [TC_SGD] = "sgd", NULL};
+        int index;
+        TRY(command_choose("optimizer", given.optimizer, names, &index));
+        steps->optimizer = (tc_optimizer)index;
+    }
+    TRY(read_float("weight-decay", given.decay, &steps->weight_decay));
+    return given.augment ? read_augmentation(given.augment, &steps->augmentation) : TC_OK;
+}
+
+static tc_status change_training(tc_training *training) {
+    TRY(change_steps(&training->steps));
+    TRY(read_count("epochs", given.epochs, &training->epochs));
+    TRY(read_float("rate", given.rate, &training->rate));
+    TRY(read_double("validation", given.validation, &training->validation));
+    TRY(read_double("sensitivity", given.sensitivity, &training->sensitivity));
+    return tc_training_check(training);
+}
+
+tc_status settings_make_recipe(const tc_classifier *start, tc_recipe *recipe) {
+    for (const struct poptOption *option = design_option_table; start && option->longName; option++)
+        REQUIRE(option->arg == &given.model || !*(const char **)option->arg,
+                "--%s cannot change the model that --init starts from", option->longName);
+    int index = 0;
+    if (given.model)
+        TRY(command_choose("model", given.model, front->models, &index));
+    *recipe = *front->recipes[index];
+    TRY(change_design(&recipe->design));
+    return change_training(&recipe->training);
+}

@@ -1,0 +1,194 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "common/output.h"
+#include "common/progress.h"
+#include "common/report.h"
+#include "core/clock.h"
+#include "core/memory.h"
+#include "front/job.h"
+#include "front/settings.h"
+#include "tercet/plot.h"
+
+static const char *output_path, *start_path, *positive_name, *plot_folder;
+
+static tc_status check_output(const tc_files *files) {
+    TRY(output_check_writable(output_path));
+    TRY(output_check_distinct(output_path, start_path));
+    TRY(output_check_distinct(output_path, dataset_options.table));
+    for (size_t i = 0; i < files->count; i++)
+        TRY(output_check_distinct(output_path, files->paths[i]));
+    return TC_OK;
+}
+
+static bool knows_classes(const tc_classifier *classifier, const tc_files *files) {
+    int index;
+    for (int i = 0; i < files->class_count; i++)
+        if (tc_classifier_find(classifier, files->class_names[i], &index) != TC_OK)
+            return false;
+    return true;
+}
+
+/* Leaves the job with a classifier for its pictures' classes. */
+static tc_status make_classifier(Job *job, const char *folder, tc_recipe *recipe) {
+    const tc_files *files = job->dataset->files;
+    const char *const *classes = (const char *const *)files->class_names;
+    const uint64_t seed = recipe->training.steps.seed;
+    if (job->classifier && knows_classes(job->classifier, files))
+        return TC_OK;
+    if (files->class_count < 2)
+        return FAIL(TC_BAD_DATA, "%s: has only one class, %s, and training needs two or more",
+                    folder, classes[0]);
+    if (!job->classifier) {
+        if (job->dataset->is_ct)
+            settings_suit_ct(&recipe->design);
+        return tc_classifier_create(&recipe->design, classes, files->class_count, seed,
+                                    &job->classifier);
+    }
+    command_say("%s has other classes, so its last layer starts afresh", start_path);
+    tc_classifier *start = job->classifier;
+    const tc_status status =
+        tc_classifier_adapt(start, classes, files->class_count, seed, &job->classifier);
+    tc_classifier_destroy(start);
+    return status;
+}
+
+static void describe_job(const Job *job, const tc_training *training) {
+    const tc_classifier_info *info = tc_classifier_describe(job->classifier);
+    const tc_net_info *net = tc_net_describe(info->net);
+    command_say("%zu pictures in %d classes, as %dx%dx%d; a net of %zu weights", job->set->count,
+                job->dataset->files->class_count, net->input.width, net->input.height,
+                net->input.channels, net->weight_count);
+    if (job->dataset->groups)
+        command_say("%zu groups, none divided by the validation split", job->dataset->group_count);
+    if (info->window.width > 0)
+        command_say("CT is windowed at level %g, width %g", info->window.level, info->window.width);
+    if (training->sensitivity > 0 && info->positive < 0)
+        command_say("labels will follow a threshold only if --positive names its class");
+}
+
+typedef struct Watch {
+    int epochs, epochs_shown;
+} Watch;
+
+static bool show_training(void *context, double done, const tc_history *history) {
+    Watch *watch = context;
+    if (history->epoch_count > watch->epochs_shown) {
+        const tc_epoch *epoch = &history->epochs[watch->epochs_shown++];
+        progress_erase();
+        fprintf(stderr, "epoch %d/%d: loss %.4f", history->epoch_count, watch->epochs, epoch->loss);
+        if (!isnan(epoch->validation_loss))
+            fprintf(stderr, "; validation loss %.4f, accuracy %.4f, AUC %.4f",
+                    epoch->validation_loss, epoch->accuracy, epoch->auc);
+        fputc('\n', stderr);
+    }
+    progress_show("training", done);
+    return true;
+}
+
+static json_t *history_as_json(const Job *job, const Findings *findings, double seconds) {
+    const tc_history *history = job->history;
+    json_t *epochs = json_array();
+    for (const tc_epoch *e = history->epochs; e < history->epochs + history->epoch_count; e++)
+        json_array_append_new(epochs,
+                              json_pack("{sf so so so}", "loss", e->loss, "validation_loss",
+                                        output_number(e->validation_loss), "accuracy",
+                                        output_number(e->accuracy), "auc", output_number(e->auc)));
+    json_t *held_out = json_array();
+    for (size_t i = 0; i < job->set->count; i++)
+        if (history->held_out[i])
+            json_array_append_new(held_out, output_text(job->set->names[i]));
+    return json_pack("{so sI sI sf si so? so so}", "model", output_text(output_path), "count",
+                     (json_int_t)job->set->count, "unreadable", (json_int_t)job->reading.unreadable,
+                     "seconds", seconds, "best_epoch", history->best + 1, "validation",
+                     findings->report ? report_as_json(findings) : NULL, "epochs", epochs,
+                     "validation_files", held_out);
+}
+
+static tc_status report(const Job *job, double seconds) {
+    const tc_classifier_info *info = tc_classifier_describe(job->classifier);
+    const Findings findings = {job->history->validation, info->classes, info->positive,
+                               info->thresholds};
+    if (shared_options.json)
+        return output_json(history_as_json(job, &findings, seconds));
+    progress_erase();
+    printf("Wrote %s, from epoch %d of %d, after %.1f s.\n", output_path, job->history->best + 1,
+           job->history->epoch_count, seconds);
+    if (findings.report) {
+        puts("On the validation pictures:\n");
+        report_print(&findings);
+    }
+    return TC_OK;
+}
+
+static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
+    REQUIRE(output_path, "expected -o MODEL, the file to write");
+    if (start_path)
+        TRY(job_load_model(job, start_path));
+    TRY(settings_make_recipe(job->classifier, recipe));
+    TRY(job_open_dataset(job, folder));
+    TRY(check_output(job->dataset->files));
+    TRY(make_classifier(job, folder, recipe));
+    REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,
+            "--positive: %s", tc_error_message());
+    return options_open_device(
+        tc_training_work(job->classifier, &recipe->training, job->dataset->files->count),
+        &job->device);
+}
+
+static tc_status train(const char *const *operands, size_t count) {
+    (void)count;
+    const double started = clock_seconds();
+    DECLARE_JOB(job);
+    tc_recipe recipe;
+    AUTO_FREE char *learning_path = NULL;
+    AUTO_FREE char *roc_path = NULL;
+    if (plot_folder) {
+        TRY(job_place_plot(plot_folder, "learning.svg", &learning_path));
+        TRY(job_place_plot(plot_folder, "validation-roc.svg", &roc_path));
+    }
+    TRY(prepare(&job, operands[0], &recipe));
+    TRY(tc_training_set_load(job.dataset, job.classifier, &job.reading, &job.set));
+    describe_job(&job, &recipe.training);
+    Watch watch = {.epochs = recipe.training.epochs};
+    TRY(tc_classifier_train(job.classifier, job.device, job.set, &recipe.training,
+                            &(tc_watcher){show_training, &watch, command_listener()},
+                            &job.history));
+    TRY(tc_classifier_save(job.classifier, output_path));
+    TRY(report(&job, clock_seconds() - started));
+
+    const tc_classifier_info *info = tc_classifier_describe(job.classifier);
+    if (plot_folder)
+        TRY(tc_plot_learning(job.history, learning_path));
+    if (plot_folder && job.history->validation)
+        TRY(tc_plot_roc(job.history->validation, info->classes, info->positive, roc_path));
+    return job_conclude(&job, "the model was trained on the others, and saved");
+}
+
+static struct poptOption group_option_table[] = {
+    OPTION("group", STRING, &dataset_options.group_pattern,
+           "pictures whose names match alike, such as one patient's, are never divided", "REGEX"),
+    OPTION("group-column", STRING, &dataset_options.group_column,
+           "the same, by a column of the --labels table", "NAME"),
+    POPT_TABLEEND};
+
+static struct poptOption options[] = {
+    OPTION_OUTPUT(&output_path, "the model to write", "MODEL"),
+    OPTION("init", STRING, &start_path, "start from this model's net and weights", "MODEL"),
+    OPTION("positive", STRING, &positive_name, "the class whose sensitivity matters", "CLASS"),
+    OPTION("plots", STRING, &plot_folder, "draw the learning and ROC curves there", "FOLDER"),
+    JSON_OPTION,
+    OPTION_TABLE(label_option_table, "Labels:"),
+    OPTION_TABLE(group_option_table, "The validation split:"),
+    OPTION_TABLE(design_option_table, "The net:"),
+    OPTION_TABLE(training_option_table, "Training:"),
+    DEVICE_OPTIONS,
+    POPT_TABLEEND};
+
+const Verb train_verb = {.name = "train",
+                         .operands = "DIR -o MODEL",
+                         .summary = "Train a model on DIR, which holds a folder for each class.",
+                         .least = 1,
+                         .most = 1,
+                         .options = options,
+                         .run = train};

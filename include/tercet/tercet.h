@@ -1,0 +1,15 @@
+/* All of Tercet. What io.h, dataset.h and plot.h declare is in the library tercet-io. */
+#ifndef TERCET_TERCET_H
+#define TERCET_TERCET_H
+
+#include "tercet/classifier.h"
+#include "tercet/dataset.h"
+#include "tercet/device.h"
+#include "tercet/io.h"
+#include "tercet/metrics.h"
+#include "tercet/net.h"
+#include "tercet/pixels.h"
+#include "tercet/plot.h"
+#include "tercet/status.h"
+
+#endif

@@ -1,0 +1,65 @@
+#include "dataset/reading.h"
+
+#include <string.h>
+
+#include "core/memory.h"
+#include "core/threads.h"
+
+/* What a thread has to tell of one picture. */
+typedef struct Outcome {
+    tc_status status;
+    char *message;
+    tc_picture_info picture;
+} Outcome;
+
+static void read_in_parallel(const tc_classifier *classifier, const char *const *paths,
+                             size_t count, int threads, float *images, Outcome *outcomes) {
+    const tc_classifier_info *info = tc_classifier_describe(classifier);
+    threads_prepare();
+#pragma omp parallel for schedule(dynamic) num_threads(threads) if (count > 1)
+    for (size_t i = 0; i < count; i++) {
+        Outcome *outcome = &outcomes[i];
+        outcome->status =
+            tc_picture_load(paths[i], &info->fit, images + i * info->image_size, &outcome->picture);
+        if (outcome->status != TC_OK)
+            outcome->message = memory_printf("%s", tc_error_message());
+    }
+}
+
+tc_status reading_append(const tc_classifier *classifier, const char *const *paths, size_t first,
+                         size_t end, tc_reading *reading, float *images, size_t *sources,
+                         size_t *kept) {
+    const tc_classifier_info *info = tc_classifier_describe(classifier);
+    const tc_listener listener = reading->watcher.listener;
+    const size_t size = info->image_size;
+    float *fresh = images + *kept * size;
+    AUTO_FREE Outcome *outcomes = NULL;
+    TRY(ALLOCATE(outcomes, end - first));
+    const int threads = reading->threads > 0 ? reading->threads : threads_available();
+    read_in_parallel(classifier, paths + first, end - first, threads, fresh, outcomes);
+
+    for (size_t i = first; i < end; i++, fresh += size) {
+        const Outcome *outcome = &outcomes[i - first];
+        if (outcome->status != TC_OK) {
+            listener_tell(listener, "%s", outcome->message ? outcome->message : paths[i]);
+            memory_free(outcome->message);
+            reading->unreadable++;
+            continue;
+        }
+        if (outcome->picture.units == TC_UNITS_HOUNSFIELD && info->window.width == 0)
+            listener_tell(listener, "%s: warning: it is CT, but the model has no CT window",
+                          paths[i]);
+        tc_classifier_is_surprised(classifier, fresh, paths[i], listener);
+        memmove(images + *kept * size, fresh, size * sizeof *fresh);
+        sources[(*kept)++] = i;
+    }
+    return TC_OK;
+}
+
+tc_status reading_report_progress(const tc_reading *reading, size_t done, size_t count) {
+    const tc_watcher *watcher = &reading->watcher;
+    if (watcher->progress &&
+        !watcher->progress(watcher->context, (double)done / (double)count, NULL))
+        return FAIL(TC_CANCELLED, "reading was stopped after %zu of %zu pictures", done, count);
+    return TC_OK;
+}

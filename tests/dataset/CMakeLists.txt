@@ -1,0 +1,1 @@
+tercet_add_tests(dataset SOURCES dataset.c LIBRARIES tercet-io)
