@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import cast
 
 import numpy as np
 import torch
@@ -85,8 +86,8 @@ def set_ups(case: Case) -> Iterator[tuple[str, nn.Module, torch.Tensor]]:
         last = copy.deepcopy(model).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         yield "PyTorch, channels last", last, images.contiguous(memory_format=torch.channels_last)
     torch.compiler.reset()
-    model.compile(dynamic=False)
-    yield "PyTorch, compiled", model, images
+    compiled = torch.compile(model, dynamic=False, mode="max-autotune-no-cudagraphs")
+    yield "PyTorch, compiled", cast(nn.Module, compiled), images
 
 
 def scoring_times(case: Case) -> Iterator[tuple[str, float]]:

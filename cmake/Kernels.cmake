@@ -53,13 +53,14 @@ function(tercet_simd_library target level)
   target_include_directories(${library} SYSTEM PRIVATE ${SIMDE_INCLUDE_DIR})
   target_compile_definitions(${library} PRIVATE SIMD_LEVEL=${level} SIMD_HEADER="simd/${header}"
     $<$<BOOL:${TERCET_SANITIZE}>:SIMD_KEEP_LOOPS>)
-  # A kernel need not use all that KERNEL hands it.
-  target_compile_options(${library} PRIVATE ${flags} -O2 -Wno-unused-parameter -Wno-psabi)
+  # A kernel need not use all that KERNEL hands it, and moves integers as the bits of floats.
+  target_compile_options(${library} PRIVATE ${flags} -O2 -fno-strict-aliasing
+    -Wno-unused-parameter -Wno-psabi)
   target_precompile_headers(${library} PRIVATE ${PROJECT_SOURCE_DIR}/simd/target.h)
 endfunction()
 
 function(tercet_add_kernels target)
-  file(GLOB_RECURSE shared_parts ${PROJECT_SOURCE_DIR}/cl/dialect/*.h
+  file(GLOB_RECURSE shared_parts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl/dialect/*.h
     ${PROJECT_SOURCE_DIR}/cl/kernels/parts/*)
   foreach(file IN LISTS ARGN)
     get_filename_component(source ${file} ABSOLUTE)

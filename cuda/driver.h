@@ -17,6 +17,7 @@
     F(cuMemsetD32Async) F(cuMemcpyHtoDAsync) F(cuMemcpyDtoHAsync) F(cuPointerGetAttributes)        \
     F(cuModuleLoadData) F(cuModuleGetFunction) F(cuModuleUnload) F(cuFuncSetAttribute)             \
     F(cuLaunchKernel) F(cuGraphCreate) F(cuGraphAddKernelNode) F(cuGraphInstantiateWithFlags)      \
+    F(cuGraphAddDependencies) F(cuFuncGetAttribute)                                                \
     F(cuGraphLaunch) F(cuGraphExecDestroy) F(cuGraphDestroy)
 // clang-format on
 

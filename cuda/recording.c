@@ -20,6 +20,7 @@ typedef struct Node {
     CUDA_KERNEL_NODE_PARAMS launch;
     CUdeviceptr buffers[KERNEL_MOST_BUFFERS];
     void *parameters[KERNEL_MOST_BUFFERS + 1];
+    bool waits_itself; /* for its inputs, and so may be started early */
     CUgraphNode handle;
     uint64_t follows; /* bit i: it runs after the node i + 1 places before it */
 } Node;
@@ -68,6 +69,9 @@ static tc_status prepare(Module **modules, const Launch *launch, int most_scratc
     TRY(CUDA_CALL(cuModuleGetFunction, &function, module, name));
     TRY(CUDA_CALL(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                   most_scratch_floats * (int)sizeof(float)));
+    int architecture;
+    TRY(CUDA_CALL(cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function));
+    node->waits_itself = architecture >= 90;
 
     for (int i = 0; i < kernel->buffer_count; i++) {
         const Slice slice = launch->slices[i];
@@ -104,21 +108,30 @@ static bool must_precede(const Recording *recording, int earlier, int later) {
            launches_conflict(&recording->launches[earlier], &recording->launches[later]);
 }
 
+static tc_status add_edge(CUgraph graph, const Node *from, const Node *to) {
+#if CUDA_VERSION >= 13000
+    const CUgraphEdgeData early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                   .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+    return CUDA_CALL(cuGraphAddDependencies, graph, &from->handle, &to->handle,
+                     to->waits_itself ? &early : NULL, 1);
+#else
+    return CUDA_CALL(cuGraphAddDependencies, graph, &from->handle, &to->handle, 1);
+#endif
+}
+
 static tc_status add_node(Recording *recording, int index) {
     Node *node = &recording->nodes[index];
-    CUgraphNode needs[STRETCH];
-    size_t need_count = 0;
+    TRY(CUDA_CALL(cuGraphAddKernelNode, &node->handle, recording->graph, NULL, 0, &node->launch));
     node->follows = 0;
     for (int back = 0; back < STRETCH && back < index; back++) {
         const int earlier = index - 1 - back;
         const bool already_follows = node->follows >> back & 1;
         if (!already_follows && must_precede(recording, earlier, index)) {
-            needs[need_count++] = recording->nodes[earlier].handle;
+            TRY(add_edge(recording->graph, &recording->nodes[earlier], node));
             node->follows |= (recording->nodes[earlier].follows << 1 | 1) << back;
         }
     }
-    return CUDA_CALL(cuGraphAddKernelNode, &node->handle, recording->graph, needs, need_count,
-                     &node->launch);
+    return TC_OK;
 }
 
 static tc_status make_graph(Recording *recording) {

@@ -16,7 +16,7 @@
 #define restrict __restrict__
 #define UNROLL_FULLY _Pragma("unroll")
 #define UNROLL_TWICE _Pragma("unroll 2")
-#define UNROLL_FOUR_TIMES _Pragma("unroll 4")
+#define UNROLL_FOR_LATENCY _Pragma("unroll 8")
 #define group_barrier __syncthreads
 
 typedef float4 vf;
@@ -137,14 +137,43 @@ FUNCTION void bunch_load(float to[BUNCH], const float *from) {
 }
 
 #define bunch_load_local bunch_load
+#define store_once(to, value) (FIRST_LANE == 0 ? (void)(*(to) = (value)) : (void)0)
+
+/* ---- Reductions ---- */
+
+#define REDUCTION(name, combine)                                                                   \
+    FUNCTION float name(vf x, float *exchange) {                                                   \
+        const unsigned gang = 0xffU << (threadIdx.x % 32 / GANG_THREADS * GANG_THREADS);           \
+        float own = combine(combine(x.x, x.z), combine(x.y, x.w));                                 \
+        UNROLL_FULLY for (int distance = GANG_THREADS / 2; distance > 0; distance /= 2) {          \
+            own = combine(own, __shfl_xor_sync(gang, own, distance));                              \
+        }                                                                                          \
+        return own;                                                                                \
+    }
+REDUCTION(vf_sum, __fadd_rn)
+REDUCTION(vf_least, fminf)
 
 /* ---- Entries: the build defines ENTRY_OF as ENTRY for one kernel ---- */
 
-#define ENTRY_ARGUMENT(type, name) name,
+/* From sm_90 a graph starts a kernel while the one before still runs, which hides the cost of the
+ * launch. Returns a zero for every address to depend on, so that no load moves above the wait. */
+FUNCTION size_t wait_for_inputs() {
+    size_t zero = 0;
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : "+l"(zero)::"memory");
+#endif
+    return zero;
+}
+
+/* Room for 512 threads on a multiprocessor, which is 128 registers each. */
+#define RESIDENT_GROUPS(gangs) ((gangs) < 8 ? 8 : (gangs) < 64 ? 64 / (gangs) : 1)
+
+#define ENTRY_ARGUMENT(type, name) name + zero,
 #define ENTRY(name, label, targets, gangs, ...)                                                    \
-    extern "C" __global__ void __launch_bounds__((gangs)*GANG_THREADS)                             \
+    extern "C" __global__ void __launch_bounds__((gangs)*GANG_THREADS, RESIDENT_GROUPS(gangs))     \
         name##_##label(name##_BUFFERS(KERNEL_READS, KERNEL_WRITES) const name##_args args) {       \
         extern __shared__ float4 scratch[];                                                        \
+        const size_t zero = wait_for_inputs();                                                     \
         if constexpr (((targets)&ON_GPU) != 0)                                                     \
             name##_body(name##_BUFFERS(ENTRY_ARGUMENT, ENTRY_ARGUMENT) args, {__VA_ARGS__},        \
                         (float *)scratch, (int)blockIdx.x, (int)gridDim.x);                        \

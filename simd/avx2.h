@@ -20,6 +20,7 @@ typedef simde__m256 vm;
 #define vf_from_int simde_mm256_cvtepi32_ps
 #define vf_from_bits simde_mm256_castsi256_ps
 #define vf_gather(from, index) simde_mm256_i32gather_ps(from, index, sizeof(float))
+#define swap_fourths(x, distance) simde_mm256_permute2f128_ps(x, x, 1)
 #define vi_from_bits simde_mm256_castps_si256
 #define vi_mul simde_mm256_mullo_epi32
 #define vi_and simde_mm256_and_si256

@@ -32,6 +32,10 @@ FUNCTION vm first_lanes(int count) {
 #define vf_load_first(from, count) _mm512_maskz_loadu_ps(first_lanes(count), from)
 #define vf_store_first(to, x, count) _mm512_mask_storeu_ps(to, first_lanes(count), x)
 
+FUNCTION vf swap_fourths(vf x, int distance) {
+    return distance == 4 ? _mm512_shuffle_f32x4(x, x, 0xb1) : _mm512_shuffle_f32x4(x, x, 0x4e);
+}
+
 FUNCTION vf load_fourths(const float *from, ptrdiff_t step) {
     vf all = simde_mm512_castps128_ps512(simde_mm_loadu_ps(from));
     all = simde_mm512_insertf32x4(all, simde_mm_loadu_ps(from + step), 1);

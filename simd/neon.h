@@ -50,6 +50,10 @@ FUNCTION vf vf_sqrt(vf x) {
 }
 #endif
 
+FUNCTION vf vf_swap(vf x, int distance) {
+    return distance == 1 ? vrev64q_f32(x) : vextq_f32(x, x, 2);
+}
+
 FUNCTION void vf_load_columns(vf columns[4], const float *from, int pitch) {
     const ptrdiff_t row = pitch;
     const simde_float32x4x2_t even = simde_vzipq_f32(vf_load(from), vf_load(from + 2 * row));

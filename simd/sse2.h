@@ -22,6 +22,7 @@ typedef simde__m128 vm;
 #define vi_and simde_mm_and_si128
 #define vi_xor simde_mm_xor_si128
 #define vi_less(a, b) vf_from_bits(simde_mm_cmplt_epi32(a, b))
+#define swap_fourths(x, distance) (x)
 #define load_fourths(from, step) simde_mm_loadu_ps(from)
 
 FUNCTION vf vf_select(vm mask, vf chosen, vf other) {

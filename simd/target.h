@@ -14,18 +14,17 @@
 #define BUNCH 1
 #define GLOBAL
 #define LOCAL
+#define UNROLL_FOR_LATENCY
 #define group_barrier() ((void)0)
 
 #ifdef SIMD_KEEP_LOOPS /* sanitizers take minutes over unrolled code */
 #define FUNCTION static inline
 #define UNROLL_FULLY
 #define UNROLL_TWICE
-#define UNROLL_FOUR_TIMES
 #else
 #define FUNCTION static inline __attribute__((always_inline))
 #define UNROLL_FULLY _Pragma("GCC unroll 36")
 #define UNROLL_TWICE _Pragma("GCC unroll 2")
-#define UNROLL_FOUR_TIMES _Pragma("GCC unroll 4")
 #endif
 
 #include SIMD_HEADER
@@ -34,6 +33,20 @@
 #define vf_store_local vf_store
 #define bunch_load(to, from) ((to)[0] = *(from))
 #define bunch_load_local bunch_load
+#define store_once(to, value) (*(to) = (value))
+
+/* An instruction set's header defines vf_swap, which exchanges lanes that far apart. */
+#define REDUCTION(name, combine)                                                                   \
+    FUNCTION float name(vf x, const float *exchange) {                                             \
+        UNROLL_FULLY for (int distance = LANES / 2; distance > 0; distance /= 2) {                 \
+            x = combine(x, vf_swap(x, distance));                                                  \
+        }                                                                                          \
+        float first;                                                                               \
+        memcpy(&first, &x, sizeof first);                                                          \
+        return first;                                                                              \
+    }
+REDUCTION(vf_sum, vf_add)
+REDUCTION(vf_least, vf_min)
 
 FUNCTION vi vi_lane(void) {
     static const int lanes[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -1,5 +1,5 @@
 /* What SSE2, AVX2 and AVX-512 spell alike. The including header defines X86(name), which gives an
- * intrinsic its width's prefix, and load_fourths. */
+ * intrinsic its width's prefix, load_fourths and swap_fourths. */
 #ifndef TERCET_SIMD_X86_H
 #define TERCET_SIMD_X86_H
 
@@ -20,6 +20,12 @@
 #define vi_shift_right X86(srli_epi32)
 #define vi_select(mask, chosen, other)                                                             \
     vi_from_bits(vf_select(mask, vf_from_bits(chosen), vf_from_bits(other)))
+
+FUNCTION vf vf_swap(vf x, int distance) {
+    return distance == 1   ? X86(shuffle_ps)(x, x, 0xb1)
+           : distance == 2 ? X86(shuffle_ps)(x, x, 0x4e)
+                           : swap_fourths(x, distance);
+}
 
 /* A 4 x 4 transposition within each 128 bits. */
 FUNCTION void vf_load_columns(vf columns[4], const float *from, int pitch) {

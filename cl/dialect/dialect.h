@@ -56,6 +56,14 @@ FUNCTION vf vf_abs(vf x) {
     return vf_from_bits(vi_and(vi_from_bits(x), vi_splat(0x7fffffff)));
 }
 
+FUNCTION vi vi_load(GLOBAL const int *from) {
+    return vi_from_bits(vf_load((GLOBAL const float *)from));
+}
+
+FUNCTION void vi_store_first(GLOBAL int *to, vi x, int count) {
+    vf_store_first((GLOBAL float *)to, vf_from_bits(x), count);
+}
+
 /* first, first + 1, ... */
 FUNCTION vi vi_count_from(int first) {
     return vi_add(vi_splat(first), vi_lane());

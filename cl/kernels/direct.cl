@@ -9,6 +9,6 @@ KERNEL(direct) {
         const Strip strip = strip_at(args.strips, item / blocks);
         for (int x = strip.left; x < strip.right; x += variant.columns)
             direct_tile(args.conv, operands, strip.image, 2 * strip.y, x, item % blocks * block,
-                        variant.columns, variant.vectors, variant.taps);
+                        variant);
     }
 }

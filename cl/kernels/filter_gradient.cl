@@ -2,7 +2,7 @@
 #include "kernels/parts/map.cl"
 #include "kernels/parts/route.cl"
 
-#define MOST_ROWS 9
+#define MOST_ROWS 12
 #define MOST_VECTORS 2
 
 typedef struct {
@@ -28,8 +28,12 @@ FUNCTION void add_pixel(Tile *tile, Convolution conv, GLOBAL const float *corner
         vf routed[MOST_VECTORS];
         UNROLLED (v, variant.vectors)
             routed[v] = routed_to(place, route[v], whole[v]);
+        float bunch[BUNCH];
         UNROLLED (row, variant.rows) {
-            const vf pixel = vf_splat(pixels[tile->offsets[row]]);
+            if (variant.bunched && row % BUNCH == 0)
+                bunch_load(bunch, pixels + tile->offsets[row]);
+            const vf pixel =
+                vf_splat(variant.bunched ? bunch[row % BUNCH] : pixels[tile->offsets[row]]);
             UNROLLED (v, variant.vectors)
                 tile->sums[row][v] = vf_madd(pixel, routed[v], tile->sums[row][v]);
         }
@@ -52,7 +56,7 @@ KERNEL(filter_gradient) {
         const int channel = item % tiles / tiles_down * variant.vectors * LANES;
         Tile tile;
         UNROLLED (row, variant.rows) {
-            const int own_row = least(top + row, rows - 1);
+            const int own_row = top + row < rows ? top + row : 0;
             const int tap = own_row / conv.channels;
             tile.offsets[row] = tap / conv.size * conv.in.row + tap % conv.size * conv.in.pixel +
                                 own_row % conv.channels;

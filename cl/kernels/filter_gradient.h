@@ -17,16 +17,19 @@ typedef struct {
 
 typedef struct {
     int rows, vectors;
-    int window; /* 2 if the convolution pools, and otherwise 1 */
+    int bunched; /* the input has whole bunches of channels, which are loaded together */
+    int window;  /* 2 if the convolution pools, and otherwise 1 */
 } filter_gradient_variant;
 
 #define filter_gradient_BUFFERS(READS, WRITES)                                                     \
     READS(float, input) READS(float, gradient) READS(float, routes) WRITES(float, partial)
 #define filter_gradient_VARIANTS(VARIANT)                                                          \
-    VARIANT(pooled_9x2, ON_CPU_32, 1, 9, 2, 2)                                                     \
-    VARIANT(pooled_9x1, ON_ANY, 16, 9, 1, 2)                                                       \
-    VARIANT(plain_9x2, ON_CPU_32, 1, 9, 2, 1)                                                      \
-    VARIANT(plain_9x1, ON_ANY, 16, 9, 1, 1)
+    VARIANT(pooled_9x2, ON_CPU_32, 1, 9, 2, 0, 2)                                                  \
+    VARIANT(pooled_9x1, ON_ANY, 16, 9, 1, 0, 2)                                                    \
+    VARIANT(pooled_12x1, ON_GPU, 16, 12, 1, 1, 2)                                                  \
+    VARIANT(plain_9x2, ON_CPU_32, 1, 9, 2, 0, 1)                                                   \
+    VARIANT(plain_9x1, ON_ANY, 16, 9, 1, 0, 1)                                                     \
+    VARIANT(plain_12x1, ON_GPU, 16, 12, 1, 1, 1)
 KERNEL_SIGNATURE(filter_gradient)
 
 #endif

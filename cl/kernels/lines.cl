@@ -4,14 +4,14 @@
 
 /* Puts lines top..bottom-1 of the first convolution's output in the ring. */
 FUNCTION void make_lines(Convolution conv, Operands operands, int image, int top, int bottom,
-                         const int columns, const int vectors) {
-    const int across = ceiling(conv.width, columns);
-    const int tiles = across * (conv.pitch / (vectors * LANES));
+                         const TileShape shape) {
+    const int across = ceiling(conv.width, shape.columns);
+    const int tiles = across * (conv.pitch / (shape.vectors * LANES));
     const int first = most(top, 0);
     DEALT (item, (least(bottom, conv.height / 2) - first) * tiles) {
         const int tile = item % tiles;
-        direct_tile(conv, operands, image, 2 * (first + item / tiles), tile % across * columns,
-                    tile / across * vectors * LANES, columns, vectors, 3);
+        direct_tile(conv, operands, image, 2 * (first + item / tiles),
+                    tile % across * shape.columns, tile / across * shape.vectors * LANES, shape);
     }
     for (int y = top; y < bottom; y++)
         if (y < 0 || y >= conv.height / 2)
@@ -23,9 +23,15 @@ KERNEL(lines) {
     GLOBAL float *ring = rings + group * args.ring_floats;
     const Operands first = {input, first_weights, ring, 0};
     const Operands second = {ring, second_weights, output, 0};
-    const RunShape shape = {variant.m, variant.tiles, variant.vectors};
+    const RunShape shape = variant.run;
     const int tiles = args.tiling.across * args.tiling.down;
     const int share = ceiling(args.images, groups);
+    /* What the host has promised, as constants. */
+    Convolution producer = args.first;
+    Convolution consumer = args.second;
+    producer.size = 3;
+    producer.pools = 1;
+    producer.keeps_routes = consumer.keeps_routes = 0;
 
     for (int image = group * share; image < least((group + 1) * share, args.images); image++) {
         int made = -args.second.padding;
@@ -33,14 +39,9 @@ KERNEL(lines) {
             const int count = least(shape.tiles, tiles - tile);
             const int needed =
                 ceiling(tile + count, args.tiling.across) * shape.m + 2 - args.second.padding;
-            Convolution producer = args.first;
-            producer.size = 3, producer.stride = 1, producer.pools = 1, producer.keeps_routes = 0;
-            make_lines(producer, first, image, made, needed, variant.first_columns,
-                       variant.first_vectors);
+            make_lines(producer, first, image, made, needed, variant.tile);
             made = needed;
             group_barrier();
-            Convolution consumer = args.second;
-            consumer.keeps_routes = 0;
             winograd_run(consumer, second, args.tiling, image * tiles + tile, count, 0, scratch,
                          shape);
         }

@@ -13,8 +13,8 @@ typedef struct {
 } lines_args;
 
 typedef struct {
-    int m, tiles, vectors;
-    int first_columns, first_vectors;
+    RunShape run;
+    TileShape tile;
 } lines_variant;
 
 #define lines_BUFFERS(READS, WRITES)                                                               \
@@ -22,11 +22,13 @@ typedef struct {
     READS(float, first_weights)                                                                    \
     READS(float, second_weights) WRITES(float, rings) WRITES(float, output)
 #define lines_VARIANTS(VARIANT)                                                                    \
-    VARIANT(f4_7x2, ON_CPU_32, 1, 4, 7, 2, 6, 2)                                                   \
-    VARIANT(f4_8x3, ON_CPU_32, 1, 4, 8, 3, 6, 2)                                                   \
-    VARIANT(f4_9x2, ON_CPU_32, 1, 4, 9, 2, 10, 1)                                                  \
-    VARIANT(f4_5x2, ON_CPU_16, 1, 4, 5, 2, 6, 1)                                                   \
-    VARIANT(f2_14x1, ON_GPU, 16, 2, 14, 1, 4, 1)
+    VARIANT(grey_f4_7x2, ON_CPU_32, 1, {4, 7, 2}, {6, 2, 3, 1})                                    \
+    VARIANT(grey_f4_9x2, ON_CPU_32, 1, {4, 9, 2}, {10, 1, 3, 1})                                   \
+    VARIANT(f4_7x2, ON_CPU_32, 1, {4, 7, 2}, {6, 2, 3, 0})                                         \
+    VARIANT(f4_8x3, ON_CPU_32, 1, {4, 8, 3}, {6, 2, 3, 0})                                         \
+    VARIANT(f4_5x2, ON_CPU_16, 1, {4, 5, 2}, {6, 1, 3, 0})                                         \
+    VARIANT(grey_f2_14x1, ON_GPU, 16, {2, 14, 1}, {4, 1, 3, 1})                                    \
+    VARIANT(f2_14x1, ON_GPU, 16, {2, 14, 1}, {4, 1, 3, 0})
 KERNEL_SIGNATURE(lines)
 
 #endif

@@ -16,7 +16,7 @@ FUNCTION void multiply_strand(thin_product_args args, GLOBAL const float *a, GLO
     }
     ptrdiff_t in_a = strand * args.a_depth_step;
     ptrdiff_t in_b = strand * args.b_pitch + left;
-    UNROLL_FOUR_TIMES for (int k = strand; k < args.depth; k += args.strands) {
+    UNROLL_FOR_LATENCY for (int k = strand; k < args.depth; k += args.strands) {
         vf right[MOST_VECTORS];
         UNROLLED (v, variant.vectors)
             right[v] = is_whole
@@ -39,37 +39,33 @@ KERNEL(thin_product) {
     const int width = variant.vectors * LANES;
     const int pieces = variant.rows * variant.vectors; /* vectors in a tile */
     const int across = ceiling(args.columns, width);
-    const int first = group * args.tiles_a_group;
-    const int tiles = least(args.tiles_a_group, ceiling(args.rows, variant.rows) * across - first);
+    const int left = group % across * width;
+    const int top = group / across * args.tiles_a_group * variant.rows;
+    const int tiles = least(args.tiles_a_group, ceiling(args.rows - top, variant.rows));
 
     DEALT (item, tiles * args.strands) {
-        const int tile = first + item / args.strands;
-        const int top = tile / across * variant.rows;
-        const int left = tile % across * width;
+        const int own_top = top + item / args.strands * variant.rows;
         LOCAL float *result = scratch + item * pieces * LANES;
         if (left + width <= args.b_whole_columns)
-            multiply_strand(args, a, b, top, left, item % args.strands, result, variant, true);
+            multiply_strand(args, a, b, own_top, left, item % args.strands, result, variant, true);
         else
-            multiply_strand(args, a, b, top, left, item % args.strands, result, variant, false);
+            multiply_strand(args, a, b, own_top, left, item % args.strands, result, variant, false);
     }
     group_barrier();
 
-    for (int own = 0; own < tiles; own++) {
-        const int top = (first + own) / across * variant.rows;
-        const int left = (first + own) % across * width;
-        /* Each tile starts at another gang, so that all have a share. */
-        for (int piece = (GANG + own * pieces) % GANGS; piece < pieces; piece += GANGS) {
-            const int row = top + piece / variant.vectors;
-            const int column = left + piece % variant.vectors * LANES;
-            const int lanes = args.columns - column;
-            if (row >= args.rows || lanes <= 0)
-                continue;
-            LOCAL const float *strands = scratch + (own * args.strands * pieces + piece) * LANES;
-            vf sum = args.has_bias ? vf_load_first(bias + column, lanes) : vf_zero();
-            for (int strand = 0; strand < args.strands; strand++)
-                sum = vf_add(sum, vf_load_local(strands + strand * pieces * LANES));
-            vf_store_first(c + row * args.c_pitch + column,
-                           args.clamps ? vf_clamp(sum, args.low, args.high) : sum, lanes);
+    DEALT (piece, tiles * pieces) {
+        const int row = top + piece / variant.vectors;
+        const int column = left + piece % variant.vectors * LANES;
+        const int lanes = args.columns - column;
+        if (row >= args.rows || lanes <= 0)
+            continue;
+        LOCAL const float *strands =
+            scratch + (piece / pieces * args.strands * pieces + piece % pieces) * LANES;
+        vf sum = args.has_bias ? vf_load_first(bias + column, lanes) : vf_zero();
+        UNROLL_FOR_LATENCY for (int strand = 0; strand < args.strands; strand++) {
+            sum = vf_add(sum, vf_load_local(strands + strand * pieces * LANES));
         }
+        vf_store_first(c + row * args.c_pitch + column,
+                       args.clamps ? vf_clamp(sum, args.low, args.high) : sum, lanes);
     }
 }

@@ -1,8 +1,8 @@
 /* C = clamp(A B + bias), straight from memory: for products too small or too thin to repay staging.
  * A has any steps, so it may be transposed; B and C are row-major.
  *
- * A group takes a few register tiles, and cuts the depth of each into interleaved strands for its
- * gangs. Error: `depth` roundings of the sum of the terms' magnitudes. */
+ * A group takes a stack of register tiles, and cuts the depth of each into interleaved strands for
+ * its gangs. Error: `depth` roundings of the sum of the terms' magnitudes. */
 #ifndef TERCET_KERNELS_THIN_PRODUCT_H
 #define TERCET_KERNELS_THIN_PRODUCT_H
 

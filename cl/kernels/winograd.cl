@@ -3,10 +3,9 @@
 
 KERNEL(winograd) {
     const Operands operands = {input, weights, output, routes};
-    const RunShape shape = {variant.m, variant.tiles, variant.vectors};
-    const int channels = args.tiling.blocks * shape.vectors * LANES;
+    const int channels = args.tiling.blocks * variant.vectors * LANES;
     const int groups_a_run = args.conv.pitch / channels;
-    const int first = group / groups_a_run * shape.tiles;
-    winograd_run(args.conv, operands, args.tiling, first, least(shape.tiles, args.tiles - first),
-                 group % groups_a_run * channels, scratch, shape);
+    const int first = group / groups_a_run * variant.tiles;
+    winograd_run(args.conv, operands, args.tiling, first, least(variant.tiles, args.tiles - first),
+                 group % groups_a_run * channels, scratch, variant);
 }

@@ -13,9 +13,7 @@ typedef struct {
     int tiles; /* in all images */
 } winograd_args;
 
-typedef struct {
-    int m, tiles, vectors;
-} winograd_variant;
+typedef RunShape winograd_variant;
 
 #define winograd_BUFFERS(READS, WRITES)                                                            \
     READS(float, input) READS(float, weights) WRITES(float, output) WRITES(float, routes)
@@ -31,6 +29,7 @@ typedef struct {
     VARIANT(f2_16x1, ON_GPU, 16, 2, 16, 1)                                                         \
     VARIANT(f2_8x2, ON_GPU, 16, 2, 8, 2)                                                           \
     VARIANT(f2_8x1, ON_GPU, 16, 2, 8, 1)                                                           \
+    VARIANT(f2_4x1, ON_GPU, 16, 2, 4, 1)                                                           \
     VARIANT(f2_2x1, ON_GPU, 16, 2, 2, 1)
 KERNEL_SIGNATURE(winograd)
 

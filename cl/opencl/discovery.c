@@ -2,6 +2,7 @@
 
 #include <glob.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cl/opencl/process.h"
 #include "device/backend.h"
@@ -114,5 +115,16 @@ tc_status discovery_traits(cl_device_id device, bool is_gpu, int lanes, Traits *
                        .scratch_floats = (int)((local_bytes - DRIVER_LOCAL_BYTES) / sizeof(float)),
                        .largest_buffer = largest_buffer,
                        .memory = memory};
+    return TC_OK;
+}
+
+/* NVIDIA's compiler gets the limit on registers that the CUDA build has. */
+tc_status discovery_build_options(cl_device_id device, const char **options) {
+    char version[1024] = "";
+    TRY(OPENCL_DEVICE_INFO(device, CL_DEVICE_VERSION, version));
+    const char *after_number = strchr(version + strlen("OpenCL "), ' ');
+    *options = after_number && strcmp(after_number, " CUDA") == 0
+                   ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128"
+                   : "-cl-std=CL1.2 -w";
     return TC_OK;
 }

@@ -16,8 +16,6 @@ enum {
     LARGEST_ENTRY = 64 << 20
 };
 
-static const char OPTIONS[] = "-cl-std=CL1.2 -w";
-
 typedef struct Built {
     const Variant *variant;
     cl_program program;
@@ -28,7 +26,8 @@ typedef struct Built {
 static tc_status cache_key(const Programs *programs, const char *source, uint64_t *key) {
     static const cl_device_info FACTS[] = {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION,
                                            CL_DRIVER_VERSION};
-    *key = hash_bytes(hash_bytes(0, source, strlen(source)), OPTIONS, sizeof OPTIONS);
+    *key = hash_bytes(hash_bytes(0, source, strlen(source)), programs->options,
+                      strlen(programs->options));
     for (size_t i = 0; i < COUNT_OF(FACTS); i++) {
         char fact[1024];
         TRY(OPENCL_DEVICE_INFO(programs->device, FACTS[i], fact));
@@ -38,7 +37,8 @@ static tc_status cache_key(const Programs *programs, const char *source, uint64_
 }
 
 static tc_status build(const Programs *programs, cl_program program) {
-    return OPENCL_CALL(clBuildProgram, program, 1, &programs->device, OPTIONS, NULL, NULL);
+    return OPENCL_CALL(clBuildProgram, program, 1, &programs->device, programs->options, NULL,
+                       NULL);
 }
 
 static tc_status load_cached(const Programs *programs, const char *path, cl_program *program) {
@@ -129,9 +129,10 @@ tc_status programs_get(Programs *programs, const Kernel *kernel, const Variant *
 
     const int lanes = programs->lanes;
     AUTO_FREE char *source =
-        memory_printf("#define LANES %d\n#define WIDTH %d\n%s\nKERNEL_ENTRY(%s, %s)\n", lanes,
-                      lanes == GPU_LANES ? lanes / GPU_GANG_ITEMS : lanes, kernel->opencl_source,
-                      kernel->name, variant->fields);
+        memory_printf("#define LANES %d\n#define WIDTH %d\n%s\n"
+                      "#define VARIANT_FIELDS %s\nKERNEL_ENTRY(%s)\n",
+                      lanes, lanes == GPU_LANES ? lanes / GPU_GANG_ITEMS : lanes,
+                      kernel->opencl_source, variant->fields, kernel->name);
     if (!source)
         return TC_OUT_OF_MEMORY;
     TRY(ALLOCATE(built, 1));

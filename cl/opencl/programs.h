@@ -5,11 +5,12 @@
 #include "cl/opencl/driver.h"
 #include "device/device.h"
 
-/* The owner sets the first four fields, and zeroes the rest. */
+/* The owner sets the first five fields, and zeroes the rest. */
 typedef struct Programs {
     cl_device_id device;
     cl_context context;
     int lanes;
+    const char *options;
     tc_listener listener;
 
     bool has_announced;

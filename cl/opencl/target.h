@@ -8,7 +8,6 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define UNROLL_TWICE _Pragma("unroll 2")
-#define UNROLL_FOUR_TIMES _Pragma("unroll 4")
 
 #if WIDTH == LANES
 #define GANGS 1
@@ -20,6 +19,7 @@
 #define group_barrier()
 /* Plain "unroll" would be spent before inlining has made the count a constant. */
 #define UNROLL_FULLY _Pragma("clang loop unroll(full)")
+#define UNROLL_FOR_LATENCY _Pragma("nounroll")
 #else
 #define GANGS ((int)get_local_size(0) / (LANES / WIDTH))
 #define GANG ((int)(get_local_id(0) / (LANES / WIDTH)))
@@ -29,6 +29,7 @@
 #define VECTOR_ALIGNMENT 16
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define UNROLL_FULLY _Pragma("unroll")
+#define UNROLL_FOR_LATENCY _Pragma("unroll 8")
 #endif
 
 #define JOIN(name, width) name##width
@@ -188,15 +189,50 @@ FUNCTION void bunch_unpack(float to[BUNCH], float4 four) {
 #define bunch_load_local(to, from) bunch_unpack(to, *(LOCAL const float4 *)(from))
 #endif
 
-/* ---- Entry: the backend appends one, for the variant that it builds ---- */
+#define store_once(to, value) (FIRST_LANE == 0 ? (void)(*(to) = (value)) : (void)0)
+
+/* ---- Reductions ---- */
+
+#if WIDTH == LANES
+#define share_among_items(own, exchange, combine) (own)
+#else
+/* OpenCL 1.2 has no sub-groups, so a gang's items meet in local memory. */
+FUNCTION float8 exchange_items(float own, LOCAL float *exchange) {
+    group_barrier();
+    exchange[get_local_id(0)] = own;
+    group_barrier();
+    return vload8(GANG, exchange);
+}
+#define share_among_items(own, exchange, combine) combine##_8(exchange_items(own, exchange))
+#endif
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define REDUCTION(name, combine)                                                                   \
+    FUNCTION float name##_4(float4 x) {                                                            \
+        const float2 pair = combine(x.lo, x.hi);                                                   \
+        return combine(pair.x, pair.y);                                                            \
+    }                                                                                              \
+    FUNCTION float name##_8(float8 x) {                                                            \
+        return name##_4(combine(x.lo, x.hi));                                                      \
+    }                                                                                              \
+    FUNCTION float name##_16(float16 x) {                                                          \
+        return name##_8(combine(x.lo, x.hi));                                                      \
+    }                                                                                              \
+    FUNCTION float name(vf x, LOCAL float *exchange) {                                             \
+        return share_among_items(WIDE(name##_)(x), exchange, name);                                \
+    }
+REDUCTION(vf_sum, vf_add)
+REDUCTION(vf_least, LESSER)
+
+/* ---- Entry: the backend appends one, and defines VARIANT_FIELDS ---- */
 
 #define ENTRY_PARAMETER(type, name) GLOBAL char *__restrict name, const ulong name##_offset,
 #define ENTRY_ARGUMENT(type, name) (GLOBAL type *)(name + name##_offset),
-#define KERNEL_ENTRY(name, ...)                                                                    \
+#define KERNEL_ENTRY(name)                                                                         \
     __kernel GROUP_SHAPE void entry(name##_BUFFERS(ENTRY_PARAMETER, ENTRY_PARAMETER)               \
                                         const name##_args args,                                    \
                                     LOCAL float4 *scratch) {                                       \
-        const name##_variant variant = {__VA_ARGS__};                                              \
+        const name##_variant variant = {VARIANT_FIELDS};                                           \
         name##_body(name##_BUFFERS(ENTRY_ARGUMENT, ENTRY_ARGUMENT) args, variant,                  \
                     (LOCAL float *)scratch, (int)get_group_id(0), (int)get_num_groups(0));         \
     }

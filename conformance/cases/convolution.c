@@ -24,6 +24,9 @@ static const Shape ANY_SIZE[] = {{2, {6, 9, 2}, 33, 3, 1, 1, true, RELU, true},
                                  {1, {1, 1, 1}, 1, 1, 1, 0, false, NONE, false},
                                  {3, {17, 23, 3}, 24, 3, 1, 0, true, RELU, false},
                                  {2, {13, 11, 7}, 64, 3, 1, 1, false, RELU, false},
+                                 {3, {21, 25, 1}, 32, 3, 1, 0, true, RELU, false},
+                                 {2, {9, 8, 20}, 32, 3, 1, 1, true, RELU, false},
+                                 {2, {7, 8, 4}, 9, 2, 1, 0, false, RELU, false},
                                  {2, {19, 16, 5}, 31, 5, 2, 2, true, NONE, false},
                                  {1, {20, 21, 3}, 17, 7, 3, 0, false, NONE, false},
                                  {1, {9, 12, 2}, 32, 6, 1, 5, true, HARD_TANH, false},
@@ -202,10 +205,10 @@ typedef struct Pair {
             images, {0}, outputs, 3, 1, padding, pools, HARD_TANH, false                           \
         }                                                                                          \
     }
-static const Pair PAIRS[] = {PAIR(2, 12, 9, 1, 5, 32, 1, true), PAIR(3, 64, 64, 1, 32, 32, 0, true),
-                             PAIR(2, 45, 38, 3, 24, 48, 0, false),
-                             PAIR(19, 41, 7, 2, 16, 32, 1, false),
-                             PAIR(1, 23, 131, 1, 17, 31, 2, true)};
+static const Pair PAIRS[] = {
+    PAIR(2, 12, 9, 1, 5, 32, 1, true),    PAIR(3, 64, 64, 1, 32, 32, 0, true),
+    PAIR(2, 45, 38, 3, 24, 48, 0, false), PAIR(2, 30, 21, 3, 32, 32, 1, true),
+    PAIR(19, 41, 7, 2, 16, 32, 1, false), PAIR(1, 23, 131, 1, 17, 31, 2, true)};
 
 static tc_status lines(Check *check, const void *given) {
     const Pair *pair = given;

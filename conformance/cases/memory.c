@@ -1,5 +1,5 @@
-/* The dialect's loads, stores and barrier. Buffers end where the data does, so that a memory
- * checker sees any access past it. */
+/* The dialect's loads, stores, barrier and reductions. Buffers end where the data does, so that a
+ * memory checker sees any access past it. */
 #include "harness/check.h"
 #include "kernels/primitive.h"
 
@@ -116,7 +116,28 @@ static tc_status barrier(Check *check, const void *shape) {
     return share(check, TEST_group_barrier);
 }
 
-const Case MEMORY_CASES[] = {CASE("vf_load_first", load_first, OFFSETS, 2),
+static const int SUM[] = {TEST_vf_sum};
+static const int LEAST[] = {TEST_vf_least};
+
+static tc_status reduce(Check *check, const void *shape) {
+    const int primitive = *(const int *)shape;
+    const int lanes = check->device->traits.lanes;
+    const int count = VECTORS * lanes;
+    check_describe(check, "%d vectors", VECTORS);
+    const double *values = check_whole(check, count, -999, 999);
+    double *expected = check_filled(check, VECTORS, primitive == TEST_vf_sum ? 0 : INFINITY);
+    for (int i = 0; i < count; i++)
+        expected[i / lanes] = primitive == TEST_vf_sum ? expected[i / lanes] + values[i]
+                                                       : fmin(expected[i / lanes], values[i]);
+    const Slice output = check_output(check, VECTORS);
+    apply(check, (primitive_args){.primitive = primitive, .count = count},
+          check_input(check, values, count), (Slice){0}, output);
+    return check_expect(check, "result", output, VECTORS, (Expected){.values = expected});
+}
+
+const Case MEMORY_CASES[] = {CASE("vf_sum", reduce, SUM, 1),
+                             CASE("vf_least", reduce, LEAST, 1),
+                             CASE("vf_load_first", load_first, OFFSETS, 2),
                              CASE("vf_store_first", store_first, OFFSETS, 2),
                              CASE("vf_gather", gather, OFFSETS, 3),
                              CASE("vf_load_columns", load_columns, OFFSETS, 3),

@@ -79,7 +79,25 @@ FUNCTION void reverse_vectors(GLOBAL const float *from, GLOBAL float *to, int ve
     }
 }
 
+/* Every gang calls a reduction equally often, whether it has a vector or not. */
+FUNCTION void reduce_vectors(primitive_args args, GLOBAL const float *from, GLOBAL float *to,
+                             LOCAL float *scratch) {
+    const int vectors = args.count / LANES;
+    for (int round = 0; round < vectors; round += GANGS) {
+        const int vector = round + GANG;
+        const vf x = vf_load(from + least(vector, vectors - 1) * LANES);
+        const float result =
+            args.primitive == TEST_vf_sum ? vf_sum(x, scratch) : vf_least(x, scratch);
+        if (vector < vectors)
+            store_once(to + vector, result);
+    }
+}
+
 KERNEL(primitive) {
+    if (args.primitive == TEST_vf_sum || args.primitive == TEST_vf_least) {
+        reduce_vectors(args, a, output, scratch);
+        return;
+    }
     if (args.primitive == TEST_group_barrier) {
         reverse_vectors(a, output, args.count / LANES, scratch);
         return;

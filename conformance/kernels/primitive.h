@@ -13,7 +13,7 @@
     P(vi_less) P(vi_round) P(vi_lane)
 #define MEMORY_PRIMITIVES(P)                                                                       \
     P(vf_load_first) P(vf_store_first) P(vf_gather) P(vf_load_columns) P(bunch_load)               \
-    P(group_barrier)
+    P(group_barrier) P(vf_sum) P(vf_least)
 // clang-format on
 
 #define PRIMITIVE_NAME(name) TEST_##name,

@@ -6,10 +6,20 @@
 
 /* ---- Direct ---- */
 
-double convolution_tile_cost(const Convolution *conv, int columns, int vectors, int taps) {
-    const double sums = 2 * columns * vectors;
-    const double loads = 2. * (columns + taps - 1) / taps + vectors;
-    return conv->size * conv->size * conv->channels * (sums + loads / 4) + 2 * sums + 40;
+double convolution_direct_cost(const tc_device *device, const ConvolutionPlan *plan, TileShape tile,
+                               double *tiles) {
+    const Convolution *conv = &plan->conv;
+    const int block = tile.vectors * device->traits.lanes;
+    *tiles = (double)divide_up(conv->height, 2) * divide_up(conv->width, tile.columns) *
+             conv->pitch / block;
+    if (conv->pitch % block || conv->size % tile.taps || (tile.taps > 1 && conv->stride > 1) ||
+        (tile.inputs &&
+         (conv->size != 3 || conv->channels != tile.inputs || plan->job.in_pitch != tile.inputs)))
+        return INFINITY;
+    const double sums = 2 * tile.columns * tile.vectors;
+    const double loads = 2. * (tile.columns + tile.taps - 1) / tile.taps + tile.vectors;
+    const double load_cost = tile.inputs ? 0.2 : 0.4;
+    return conv->size * conv->size * conv->channels * (sums + loads * load_cost) + 2 * sums + 40;
 }
 
 Reach convolution_direct_reach(const Convolution *conv, int columns) {
@@ -20,15 +30,10 @@ Reach convolution_direct_reach(const Convolution *conv, int columns) {
 
 static double direct_cost(const tc_device *device, const Variant *variant, const void *job) {
     const ConvolutionPlan *plan = job;
-    const Convolution *conv = &plan->conv;
-    const direct_variant *tile = variant->values;
-    const int block = tile->vectors * device->traits.lanes;
-    if (conv->pitch % block || conv->size % tile->taps || (tile->taps > 1 && conv->stride > 1))
-        return INFINITY;
-    const double tiles = (double)plan->job.images * divide_up(conv->height, 2) *
-                         divide_up(conv->width, tile->columns) * conv->pitch / block;
-    return grid_time(device, tiles,
-                     convolution_tile_cost(conv, tile->columns, tile->vectors, tile->taps));
+    double tiles;
+    const double cost =
+        convolution_direct_cost(device, plan, *(const TileShape *)variant->values, &tiles);
+    return grid_time(device, plan->job.images * tiles, cost);
 }
 
 static void add_direct(Sequence *sequence, const ConvolutionPlan *plan, int images,
@@ -52,39 +57,38 @@ int convolution_scratch(Tiling tiling, int m) {
     return positions_of(m) * tiling.position_step * (tiling.blocks > 1 ? 2 : 1);
 }
 
-Tiling convolution_tiling(const tc_device *device, const Convolution *conv, int m, int tiles,
-                          int vectors, bool takes_all_blocks) {
+Tiling convolution_tiling(const tc_device *device, const Convolution *conv, RunShape run,
+                          bool takes_all_blocks) {
     const Traits *traits = &device->traits;
-    const int block = vectors * traits->lanes;
+    const int block = run.vectors * traits->lanes;
     /* Keeps the positions on different banks of local memory, or sets of the cache. */
     const int skew = traits->bunch > 1 ? traits->bunch : traits->lanes;
     const int widest = larger(pitch_of(device, conv->channels), block);
-    Tiling tiling = {.across = divide_up(conv->width, m),
-                     .down = divide_up(conv->height, m),
+    Tiling tiling = {.across = divide_up(conv->width, run.m),
+                     .down = divide_up(conv->height, run.m),
                      .blocks = takes_all_blocks ? conv->pitch / block : 1,
                      .position_step =
-                         tiles * smaller(widest, traits->scratch_floats / tiles) + skew};
-    if (conv->pitch % block || convolution_scratch(tiling, m) > traits->scratch_floats)
+                         run.tiles * smaller(widest, traits->scratch_floats / run.tiles) + skew};
+    if (conv->pitch % block || convolution_scratch(tiling, run.m) > traits->scratch_floats)
         tiling.blocks = 0;
     return tiling;
 }
 
-double convolution_run_cost(const tc_device *device, const Convolution *conv, Tiling tiling, int m,
-                            int tiles, int vectors) {
-    const double transform = m + 1; /* operations for each position */
-    const double staging = transform * tiles * divide_up(conv->channels, device->traits.lanes);
-    const double product = conv->channels * (tiles * vectors + vectors + tiles / 4.);
-    return positions_of(m) * (staging + tiling.blocks * (product + transform * tiles * vectors));
+double convolution_run_cost(const tc_device *device, const Convolution *conv, Tiling tiling,
+                            RunShape run) {
+    const double transform = run.m + 1; /* operations for each position */
+    const double staging = transform * run.tiles * divide_up(conv->channels, device->traits.lanes);
+    const double product =
+        conv->channels * (run.tiles * run.vectors + run.vectors + run.tiles / 4.);
+    return positions_of(run.m) *
+           (staging + tiling.blocks * (product + transform * run.tiles * run.vectors));
 }
 
 /* A processor shares one transform of the inputs among all blocks; a GPU needs the groups. */
 static Tiling tiling_for(const tc_device *device, const Convolution *conv, const Variant *variant) {
     const winograd_variant *run = variant->values;
-    const Tiling tiling = convolution_tiling(device, conv, run->m, run->tiles, run->vectors,
-                                             device->traits.target != ON_GPU);
-    return tiling.blocks
-               ? tiling
-               : convolution_tiling(device, conv, run->m, run->tiles, run->vectors, false);
+    const Tiling tiling = convolution_tiling(device, conv, *run, device->traits.target != ON_GPU);
+    return tiling.blocks ? tiling : convolution_tiling(device, conv, *run, false);
 }
 
 static int64_t winograd_groups(const tc_device *device, const Convolution *conv, Tiling tiling,
@@ -102,8 +106,7 @@ static double winograd_cost(const tc_device *device, const Variant *variant, con
         return INFINITY;
     const double groups =
         (double)winograd_groups(device, &plan->conv, tiling, run, plan->job.images);
-    const double cost =
-        convolution_run_cost(device, &plan->conv, tiling, run->m, run->tiles, run->vectors);
+    const double cost = convolution_run_cost(device, &plan->conv, tiling, *run);
     return grid_time(device, groups * variant->gangs, cost / variant->gangs);
 }
 

@@ -49,14 +49,18 @@ Convolution convolution_between(const ConvolutionPlan *plan, Map in, Map out);
 /* What direct tiles of that many columns read. */
 Reach convolution_direct_reach(const Convolution *conv, int columns);
 
-/* Costs are in vector operations: of a direct tile, and of a Winograd run with that tiling. */
-double convolution_tile_cost(const Convolution *conv, int columns, int vectors, int taps);
-double convolution_run_cost(const tc_device *device, const Convolution *conv, Tiling tiling, int m,
-                            int tiles, int vectors);
+/* Costs are in vector operations. This is of one direct tile, INFINITY if such tiles cannot do the
+ * convolution; `tiles` gets how many an image has. */
+double convolution_direct_cost(const tc_device *device, const ConvolutionPlan *plan, TileShape tile,
+                               double *tiles);
+
+/* Of one Winograd run. */
+double convolution_run_cost(const tc_device *device, const Convolution *conv, Tiling tiling,
+                            RunShape run);
 
 /* With `blocks` of 0 if such runs cannot do the convolution, or do not fit the scratch. */
-Tiling convolution_tiling(const tc_device *device, const Convolution *conv, int m, int tiles,
-                          int vectors, bool takes_all_blocks);
+Tiling convolution_tiling(const tc_device *device, const Convolution *conv, RunShape run,
+                          bool takes_all_blocks);
 int convolution_scratch(Tiling tiling, int m);
 
 #endif

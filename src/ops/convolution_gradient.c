@@ -18,11 +18,14 @@ static int tiles_of(const tc_device *device, const Convolution *conv, const Vari
 
 static double filter_gradient_cost(const tc_device *device, const Variant *variant,
                                    const void *job) {
-    const Convolution *conv = job;
+    const ConvolutionPlan *plan = job;
+    const Convolution *conv = &plan->conv;
     const filter_gradient_variant *tile = variant->values;
-    if (tile->window != 1 + conv->pools || conv->pitch % (tile->vectors * device->traits.lanes))
+    const int bunch = tile->bunched ? device->traits.bunch : 1;
+    if (tile->window != 1 + conv->pools || conv->pitch % (tile->vectors * device->traits.lanes) ||
+        conv->channels % bunch || plan->job.in_pitch % bunch)
         return INFINITY;
-    return tiles_of(device, conv, variant) * (tile->rows * (tile->vectors + 0.5));
+    return tiles_of(device, conv, variant) * (tile->rows * (tile->vectors + 0.5 / bunch));
 }
 
 static int pixels_of(const ConvolutionPlan *plan, int images) {
@@ -32,7 +35,7 @@ static int pixels_of(const ConvolutionPlan *plan, int images) {
 FilterGradient filter_gradient_create(Store *store, const ConvolutionPlan *plan, int images) {
     const tc_device *device = store->device;
     const Variant *variant =
-        grid_choose(device, &filter_gradient_kernel, filter_gradient_cost, &plan->conv);
+        grid_choose(device, &filter_gradient_kernel, filter_gradient_cost, plan);
     const int items = larger(2 * grid_breadth(device), 16);
     const int for_breadth = divide_up(items, tiles_of(device, &plan->conv, variant));
     const int for_cache =

@@ -6,43 +6,37 @@ enum {
     GROUPS_A_UNIT = 8
 };
 
-/* What keeping the map in cache is worth, against some tiles going to waste. */
-static const double CACHE_GAIN = 1.1;
+/* What keeping the map in cache is worth, against some tiles going to waste. An H100 hides the
+ * trip through memory, and loses more by the extra barriers. */
+static const double CPU_GAIN = 1.1;
+static const double GPU_GAIN = 0.85;
 
 typedef struct Pair {
     const ConvolutionPlan *first, *second;
 } Pair;
 
-static Tiling tiling_for(const tc_device *device, const Pair *pair, const lines_variant *shape) {
-    return convolution_tiling(device, &pair->second->conv, shape->m, shape->tiles, shape->vectors,
-                              true);
-}
-
 static double lines_cost(const tc_device *device, const Variant *variant, const void *job) {
     const Pair *pair = job;
-    const Convolution *first = &pair->first->conv;
+    const Convolution *second = &pair->second->conv;
     const lines_variant *shape = variant->values;
-    const Tiling tiling = tiling_for(device, pair, shape);
-    const int block = shape->first_vectors * device->traits.lanes;
-    if (shape->m != pair->second->m || !tiling.blocks || first->pitch % block)
+    const Tiling tiling = convolution_tiling(device, second, shape->run, true);
+    if (shape->run.m != pair->second->m || !tiling.blocks)
         return INFINITY;
-    const double tiles = (double)divide_up(first->height, 2) *
-                         divide_up(first->width, shape->first_columns) * first->pitch / block;
+    double tiles;
+    const double tile = convolution_direct_cost(device, pair->first, shape->tile, &tiles);
+    const double runs = divide_up((int64_t)tiling.across * tiling.down, shape->run.tiles);
     const double image =
-        tiles * convolution_tile_cost(first, shape->first_columns, shape->first_vectors, 3) +
-        divide_up((int64_t)tiling.across * tiling.down, shape->tiles) *
-            convolution_run_cost(device, &pair->second->conv, tiling, shape->m, shape->tiles,
-                                 shape->vectors);
+        tiles * tile + runs * convolution_run_cost(device, second, tiling, shape->run);
     return grid_time(device, (double)pair->first->job.images * variant->gangs,
                      image / variant->gangs);
 }
 
 /* The most lines that one run of tiles reads, rounded up to a power of two. */
-static int ring_rows(Tiling tiling, const lines_variant *shape) {
-    const bool stays_in_a_row = tiling.across % shape->tiles == 0;
-    const int tile_rows = stays_in_a_row ? 1 : divide_up(shape->tiles - 1, tiling.across) + 1;
+static int ring_rows(Tiling tiling, RunShape run) {
+    const bool stays_in_a_row = tiling.across % run.tiles == 0;
+    const int tile_rows = stays_in_a_row ? 1 : divide_up(run.tiles - 1, tiling.across) + 1;
     int rows = 4;
-    while (rows < smaller(tile_rows, tiling.down) * shape->m + 2)
+    while (rows < smaller(tile_rows, tiling.down) * run.m + 2)
         rows *= 2;
     return rows;
 }
@@ -61,20 +55,21 @@ LinesPlan lines_plan(const tc_device *device, const ConvolutionPlan *first,
     const int padding = second->conv.padding;
     const int64_t row =
         (int64_t)larger(second->reach.columns, padding + first->job.out.width) * pitch;
-    plan.tiling = tiling_for(device, &pair, shape);
-    const int rows = ring_rows(plan.tiling, shape);
+    plan.tiling = convolution_tiling(device, &second->conv, shape->run, true);
+    const int rows = ring_rows(plan.tiling, shape->run);
     if (row * rows * GROUPS_A_UNIT * device->traits.units > INT32_MAX)
         return (LinesPlan){0};
     plan.ring =
         (Map){.start = padding * pitch, .row = (int)row, .pixel = pitch, .row_mask = rows - 1};
     plan.ring_floats = rows * (int)row;
-    plan.reach = convolution_direct_reach(&first->conv, shape->first_columns);
+    plan.reach = convolution_direct_reach(&first->conv, shape->tile.columns);
 
     /* An image stays on one unit, so a few images would leave units idle. */
     const int images = first->job.images;
     const double idleness = (double)round_up(images, device->traits.units) / images;
-    plan.is_faster = lines_cost(device, plan.variant, &pair) * idleness <
-                     CACHE_GAIN * (first->cost + second->cost);
+    plan.is_faster =
+        lines_cost(device, plan.variant, &pair) * idleness <
+        (device->traits.target == ON_GPU ? GPU_GAIN : CPU_GAIN) * (first->cost + second->cost);
     return plan;
 }
 

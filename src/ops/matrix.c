@@ -78,9 +78,9 @@ void matrix_add_product(Sequence *sequence, const Product *given) {
                                               product.clamp.high < INFINITY,
                                     .low = product.clamp.low,
                                     .high = product.clamp.high};
-    const Grid grid = {
-        variant, divide_up(tiles_of(device, variant, args.rows, args.columns), args.tiles_a_group),
-        scratch_of(device, variant)};
+    const int64_t groups =
+        tiles_of(device, variant, divide_up(args.rows, args.tiles_a_group), args.columns);
+    const Grid grid = {variant, (int)groups, scratch_of(device, variant)};
     LAUNCH(sequence, thin_product, grid, args, .a = product.a.slice, .b = product.b.slice,
            .bias = product.bias, .c = product.c.slice);
 }

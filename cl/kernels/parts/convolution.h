@@ -21,6 +21,19 @@ typedef struct Convolution {
     int pools, keeps_routes;
 } Convolution;
 
+/* A direct convolution's register tile: 2 rows of `columns` pixels, by `vectors` of channels.
+ * `taps` neighbours in a filter row are applied together, so that a pixel is loaded once for all of
+ * them. More than one needs a stride of 1. If `inputs` is not 0, the filters are 3 x 3 and a pixel
+ * is exactly that many floats, so that every offset within a row is a constant. */
+typedef struct TileShape {
+    int columns, vectors, taps, inputs;
+} TileShape;
+
+/* A Winograd convolution's run: `tiles` of m x m pixels, by `vectors` of channels. */
+typedef struct RunShape {
+    int m, tiles, vectors;
+} RunShape;
+
 /* The output of a Winograd convolution, cut into square tiles. */
 typedef struct Tiling {
     int across, down;

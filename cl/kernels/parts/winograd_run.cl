@@ -15,10 +15,6 @@
 #define WINOGRAD_MOST_VECTORS 4
 
 typedef struct {
-    int m, tiles, vectors;
-} RunShape;
-
-typedef struct {
     int image, y, x;
 } Corner;
 
@@ -92,29 +88,41 @@ FUNCTION void stage_tile(Convolution conv, GLOBAL const float *input, Corner cor
     }
 }
 
+FUNCTION void multiply_bunch(vf sums[WINOGRAD_MOST_TILES][WINOGRAD_MOST_VECTORS],
+                             LOCAL const float *staged, GLOBAL const float *filter, ptrdiff_t pitch,
+                             const RunShape shape) {
+    vf weights[BUNCH][WINOGRAD_MOST_VECTORS];
+    UNROLLED (b, BUNCH)
+        UNROLLED (v, shape.vectors)
+            weights[b][v] = vf_load(filter + b * pitch + v * LANES);
+    UNROLLED (tile, shape.tiles) {
+        float inputs[BUNCH];
+        bunch_load_local(inputs, staged + tile * LANES);
+        UNROLLED (b, BUNCH)
+            UNROLLED (v, shape.vectors)
+                sums[tile][v] = vf_madd(vf_splat(inputs[b]), weights[b][v], sums[tile][v]);
+    }
+}
+
 FUNCTION void multiply_position(vf sums[WINOGRAD_MOST_TILES][WINOGRAD_MOST_VECTORS],
                                 LOCAL const float *staged, GLOBAL const float *filter,
                                 Convolution conv, const RunShape shape) {
+    const ptrdiff_t pitch = conv.pitch;
     UNROLLED (tile, shape.tiles)
         UNROLLED (v, shape.vectors)
             sums[tile][v] = vf_zero();
-    for (int first = 0; first < conv.channels; first += LANES, staged += shape.tiles * LANES) {
-        const int lanes = least(LANES, conv.channels - first);
-        UNROLL_TWICE for (int lane = 0; lane < lanes; lane += BUNCH) {
-            vf weights[BUNCH][WINOGRAD_MOST_VECTORS];
-            UNROLLED (b, BUNCH) {
-                UNROLLED (v, shape.vectors)
-                    weights[b][v] = vf_load(filter + v * LANES);
-                filter += conv.pitch;
-            }
-            UNROLLED (tile, shape.tiles) {
-                float inputs[BUNCH];
-                bunch_load_local(inputs, staged + lane + tile * LANES);
-                UNROLLED (b, BUNCH)
-                    UNROLLED (v, shape.vectors)
-                        sums[tile][v] = vf_madd(vf_splat(inputs[b]), weights[b][v], sums[tile][v]);
+    for (int left = conv.channels; left > 0; left -= LANES) {
+        /* A short run waits on its weights, unless it asks for all of them at once. */
+        if (shape.tiles <= 4 && left >= LANES) {
+            UNROLLED (b, LANES / BUNCH)
+                multiply_bunch(sums, staged + b * BUNCH, filter + b * BUNCH * pitch, pitch, shape);
+        } else {
+            UNROLL_TWICE for (int lane = 0; lane < least(left, LANES); lane += BUNCH) {
+                multiply_bunch(sums, staged + lane, filter + lane * pitch, pitch, shape);
             }
         }
+        staged += shape.tiles * LANES;
+        filter += LANES * pitch;
     }
 }
 
