@@ -35,7 +35,8 @@ struct poptOption training_option_table[] = {
     OPTION("rate", STRING, &given.rate, "the learning rate at its peak", "X"),
     OPTION("weight-decay", STRING, &given.decay, "shrinks the weights by rate * X a step", "X"),
     OPTION("augment", STRING, &given.augment,
-           "none, or changes such as rotation=15,mirror=1; also scale, shift, gain, offset, colour "
+           "none, or changes such as rotation=15,mirror=1; also scale, stretch, shift, gain, "
+           "offset, colour "
            "and flip",
            "LIST"),
     OPTION("validation", STRING, &given.validation, "the share of pictures held out (default: 0.1)",
@@ -95,26 +96,34 @@ static tc_status read_window(const char *text, tc_ct_window *window) {
     return TC_OK;
 }
 
+static tc_status read_change(char *item, tc_augmentation *changes) {
+    static const char *const names[] = {"rotation", "scale",  "stretch", "shift", "gain", "offset",
+                                        "colour",   "mirror", "flip",    "none",  NULL};
+    float mirror = changes->mirror;
+    float flip = changes->flip;
+    float *const bounds[] = {
+        &changes->rotation, &changes->scale,  &changes->stretch, &changes->shift, &changes->gain,
+        &changes->offset,   &changes->colour, &mirror,           &flip,           NULL};
+    int index;
+    TRY(command_choose("augment", strsep(&item, "="), names, &index));
+    if (!bounds[index]) {
+        *changes = (tc_augmentation){0};
+        return TC_OK;
+    }
+    TRY(read_float("augment", item ? item : "", bounds[index]));
+    changes->mirror = mirror > 0;
+    changes->flip = flip > 0;
+    return TC_OK;
+}
+
 static tc_status read_augmentation(const char *text, tc_augmentation *changes) {
-    static const char *const names[] = {"rotation", "scale",  "shift", "gain", "offset",
-                                        "colour",   "mirror", "flip",  "none", NULL};
     AUTO_FREE char *list = memory_printf("%s", text);
     if (!list)
         return TC_OUT_OF_MEMORY;
-    float values[] = {changes->rotation, changes->scale,  changes->shift,  changes->gain,
-                      changes->offset,   changes->colour, changes->mirror, changes->flip};
-    char *rest = list;
-    for (char *item = strsep(&rest, ","); item; item = strsep(&rest, ",")) {
-        int index;
-        item += strspn(item, " ");
-        TRY(command_choose("augment", strsep(&item, "="), names, &index));
-        if ((size_t)index == COUNT_OF(values))
-            memset(values, 0, sizeof values);
-        else
-            TRY(read_float("augment", item ? item : "", &values[index]));
+    for (char *rest = list; rest;) {
+        char *item = strsep(&rest, ",");
+        TRY(read_change(item + strspn(item, " "), changes));
     }
-    *changes = (tc_augmentation){values[0], values[1], values[2],     values[3],
-                                 values[4], values[5], values[6] > 0, values[7] > 0};
     return TC_OK;
 }
 

@@ -142,6 +142,7 @@ typedef struct tc_examples {
 typedef struct tc_augmentation {
     float rotation; /* degrees either way */
     float scale;    /* as a share of the size */
+    float stretch;  /* wider and lower by this share, or the reverse */
     float shift;    /* as a share of the size */
     float gain;     /* as a share of each value */
     float offset;   /* added to each value */

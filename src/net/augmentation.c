@@ -11,16 +11,17 @@ static bool within(float value, float most) {
 
 tc_status augmentation_check(const tc_augmentation *bounds) {
     REQUIRE(within(bounds->rotation, 180) && within(bounds->scale, 0.9F) &&
-                within(bounds->shift, 1),
-            "augmentation takes a rotation from 0 to 180, a scale to 0.9 and a shift to 1");
+                within(bounds->stretch, 0.9F) && within(bounds->shift, 1),
+            "augmentation takes a rotation from 0 to 180, a scale and stretch to 0.9, "
+            "and a shift to 1");
     REQUIRE(within(bounds->gain, 1) && within(bounds->colour, 1) && within(bounds->offset, 1e30F),
             "augmentation takes a gain and colour from 0 to 1, and an offset of 0 or more");
     return TC_OK;
 }
 
 bool augmentation_is_active(const tc_augmentation *bounds) {
-    return bounds->rotation + bounds->scale + bounds->shift + bounds->gain + bounds->offset +
-                   bounds->colour >
+    return bounds->rotation + bounds->scale + bounds->stretch + bounds->shift + bounds->gain +
+                   bounds->offset + bounds->colour >
                0 ||
            bounds->mirror || bounds->flip;
 }
@@ -48,8 +49,9 @@ static void set_axis(float factors[3], float across, float down, tc_shape shape,
 void augmentation_draw(const tc_augmentation *bounds, tc_shape shape, uint64_t key, Slot *slot) {
     const float angle = next_within(&key, bounds->rotation) * (float)(M_PI / 180);
     const float zoom = 1 + next_within(&key, bounds->scale);
-    const float across = next_sign(&key, bounds->mirror) * zoom;
-    const float down = next_sign(&key, bounds->flip) * zoom;
+    const float stretch = 1 + next_within(&key, bounds->stretch);
+    const float across = next_sign(&key, bounds->mirror) * zoom * stretch;
+    const float down = next_sign(&key, bounds->flip) * zoom / stretch;
     set_axis(slot->to_x, across * cosf(angle), -down * sinf(angle), shape, shape.width,
              next_within(&key, bounds->shift));
     set_axis(slot->to_y, across * sinf(angle), down * cosf(angle), shape, shape.height,
