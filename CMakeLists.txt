@@ -21,6 +21,7 @@ add_subdirectory(cl)
 add_subdirectory(cuda)
 add_subdirectory(simd)
 add_subdirectory(apps)
+add_subdirectory(bench)
 add_subdirectory(conformance)
 
 if(TERCET_TESTS)

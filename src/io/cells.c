@@ -1,11 +1,9 @@
 #include "io/cells.h"
 
 #include <csv.h>
-#include <jansson.h>
 
 #include "core/memory.h"
 #include "core/threads.h"
-#include "io/number.h"
 
 enum {
     SAMPLE_BYTES = 256 << 10,
@@ -21,52 +19,11 @@ typedef struct Piece {
     char *end; /* of the cells, which never overtake the text that they come from */
     Row row;
     size_t rows_seen;
-    bool after_return;
+    int terminator; /* of the latest row */
     Cells cells;
     size_t capacity;
     tc_status status;
 } Piece;
-
-static size_t ascii_length(const char *text, size_t size) {
-    size_t length = 0;
-    for (uint64_t word; length + sizeof word <= size; length += sizeof word) {
-        memcpy(&word, text + length, sizeof word);
-        if (word & UINT64_C(0x8080808080808080))
-            break;
-    }
-    while (length < size && !(text[length] & 0x80))
-        length++;
-    return length;
-}
-
-static tc_status fail_encoding(const char *text, size_t offset) {
-    size_t line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += text[i] == '\n';
-    return FAIL(TC_BAD_DATA, "line %zu is not in the UTF-8 encoding; save the table as CSV UTF-8",
-                line);
-}
-
-tc_status cells_check_text(char **text, size_t *size) {
-    if (strncmp(*text, "PK\3\4", 4) == 0 || strncmp(*text, "\xd0\xcf\x11\xe0", 4) == 0)
-        return FAIL(TC_BAD_DATA, "a workbook or an archive; save the table as CSV UTF-8");
-    if (strlen(*text) != *size)
-        return FAIL(TC_BAD_DATA, "holds zero bytes, as UTF-16 and binary files do; save the table "
-                                 "as CSV UTF-8");
-    while (strncmp(*text, "\xef\xbb\xbf", 3) == 0) {
-        *text += 3;
-        *size -= 3;
-    }
-    for (size_t at = 0; (at += ascii_length(*text + at, *size - at)) < *size;) {
-        const size_t start = at;
-        while ((*text)[at] & 0x80)
-            at++;
-        json_auto_t *valid = json_stringn(*text + start, at - start);
-        if (!valid)
-            return fail_encoding(*text, start);
-    }
-    return TC_OK;
-}
 
 /* libcsv leaves the spaces inside quotes, and no-break spaces anywhere. */
 static void trim(const char **cell, size_t *length) {
@@ -118,11 +75,34 @@ static tc_status keep_row(Piece *piece) {
 
 static void end_row(int terminator, void *context) {
     Piece *piece = context;
-    piece->rows_seen += !(piece->after_return && terminator == '\n' && piece->row.count == 0);
-    piece->after_return = terminator == '\r';
+    piece->rows_seen += !(piece->terminator == '\r' && terminator == '\n' && piece->row.count == 0);
+    piece->terminator = terminator;
     if (piece->row.extent && piece->status == TC_OK)
         piece->status = keep_row(piece);
     piece->row = (Row){.cells = piece->end};
+}
+
+/* Most lines of a large table have no quote, space or other byte that needs thought. Those are cut
+ * where they lie, several times as fast as by libcsv. `end` is past the line's break. */
+static bool take_plain_line(Piece *piece, char *line, char *end) {
+    end -= end - line > 1 && end[-2] == '\r' ? 2 : 1;
+    const size_t length = (size_t)(end - line);
+    const char separator = piece->separator;
+    uint8_t is_unusual = length == 0 || length >= UINT32_MAX || separator == ' ';
+    for (size_t i = 0; i < length; i++)
+        is_unusual |= ((signed char)line[i] <= '"') & (line[i] != separator);
+    if (is_unusual || end[-1] == separator)
+        return false;
+    uint32_t count = 1;
+    for (size_t i = 0; i < length; i++) {
+        count += line[i] == separator;
+        line[i] = line[i] == separator ? '\0' : line[i];
+    }
+    *end = '\0';
+    piece->row = (Row){.cells = line, .count = count, .extent = count};
+    piece->end = end + 1;
+    end_row('\n', piece);
+    return true;
 }
 
 /* TC_BAD_DATA means that the text ends inside quotes. */
@@ -131,8 +111,20 @@ static void split_piece(Piece *piece) {
     csv_init(&parser, CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)piece->separator);
     piece->row.cells = piece->end = piece->text;
-    if (csv_parse(&parser, piece->text, piece->size, take_cell, end_row, piece) != piece->size)
-        piece->status = TC_OUT_OF_MEMORY;
+    char *const end = piece->text + piece->size;
+    bool is_in_quotes = false;
+    for (char *line = piece->text, *next; line < end; line = next) {
+        char *line_break = memchr(line, '\n', (size_t)(end - line));
+        next = line_break ? line_break + 1 : end;
+        if (line_break && !is_in_quotes && take_plain_line(piece, line, next))
+            continue;
+        const size_t size = (size_t)(next - line);
+        piece->terminator = 0;
+
+        if (csv_parse(&parser, line, size, take_cell, end_row, piece) != size)
+            piece->status = TC_OUT_OF_MEMORY;
+        is_in_quotes = piece->terminator != '\n';
+    }
     /* Strict only now, because an inch sign in a cell is harmless. */
     csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser, take_cell, end_row, piece) != 0 && piece->status == TC_OK)
@@ -212,9 +204,9 @@ uint32_t cells_usual_width(const Cells *cells, bool of_extent, size_t *rows_that
 /* The share of the first rows that `separator` cuts into the same number of cells; 0 for one cell.
  * Spaces count only between numbers, since they are common in labels. */
 static tc_status rate_separator(const char *text, size_t size, char separator, double *rating) {
-    AUTO_FREE char *copy = memory_printf("%.*s", (int)size, text);
-    if (!copy)
-        return TC_OUT_OF_MEMORY;
+    AUTO_FREE char *copy = NULL;
+    TRY(ALLOCATE(copy, size + CELLS_PADDING));
+    memcpy(copy, text, size);
     Cells cells;
     const tc_status status = cells_split(copy, size, separator, 1, &cells);
     AUTO_FREE Row *rows = cells.rows;

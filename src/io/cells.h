@@ -8,6 +8,11 @@
 #include <string.h>
 
 #include "core/status.h"
+#include "io/number.h"
+
+enum {
+    CELLS_PADDING = 1 + NUMBER_PADDING
+};
 
 typedef struct Row {
     const char *cells; /* one after another, each ended by a zero byte */
@@ -22,12 +27,9 @@ typedef struct Cells {
     size_t count;
 } Cells;
 
-/* Fails, saying how to save the file instead, unless it is UTF-8. Steps over a byte order mark. */
-tc_status cells_check_text(char **text, size_t *size);
-
 tc_status cells_find_separator(const char *text, size_t size, char *separator);
 
-/* Works in place, and needs one spare byte after the text. */
+/* Works in place, and needs CELLS_PADDING zero bytes after the text. */
 tc_status cells_split(char *text, size_t size, char separator, int threads, Cells *cells);
 
 /* The most usual value of `count`, or else of `extent`, in the first rows. The larger wins a tie.
@@ -43,10 +45,12 @@ static inline const char *cell_after(const char *cell) {
     return cell + strlen(cell) + 1;
 }
 
+static const char NO_CELL[1 + NUMBER_PADDING] = "";
+
 /* Empty if the row is too short. */
 static inline const char *row_cell(const Row *row, size_t index) {
     if (index >= row->count)
-        return "";
+        return NO_CELL;
     const char *cell = row->cells;
     while (index--)
         cell = cell_after(cell);

@@ -1,5 +1,6 @@
 #include "io/number.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -9,24 +10,42 @@
 
 /* digits * 10^exponent */
 typedef struct Decimal {
-    uint64_t digits;
+    double digits;
     int64_t exponent;
 } Decimal;
 
-static const uint64_t ROOM_FOR_A_DIGIT = UINT64_C(100000000000000000);
+static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-/* Digits that no longer fit are far below a float's precision. */
+/* Of eight digits, one a byte, with the first in the lowest. Pairs are joined, then fours. */
+static inline uint32_t value_of_eight(uint64_t digits) {
+    const uint64_t pairs = (digits * (10 * 0x100 + 1) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    const uint64_t fours = (pairs * (100 * 0x10000 + 1) >> 16) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(fours * (10000 * UINT64_C(0x100000000) + 1) >> 32);
+}
+
+/* Eight bytes at a time, since a branch on each digit is mispredicted once a number. */
 static inline const char *take_digits(const char *text, bool are_decimals, Decimal *number) {
-    for (; is_digit(*text); text++) {
-        if (number->digits < ROOM_FOR_A_DIGIT) {
-            number->digits = number->digits * 10 + (uint64_t)(*text - '0');
-            number->exponent -= are_decimals;
+    for (int count = 8; count == 8; text += count) {
+        uint64_t word;
+        memcpy(&word, text, sizeof word);
+        word = le64toh(word) ^ EACH_BYTE('0');
+        const uint64_t above_nine = ((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80);
+        count = above_nine ? __builtin_ctzll(above_nine) / 8 : 8;
+        const int half_shift = 32 - 4 * count; /* C does not allow a shift by 64 */
+        if (number->digits < 1e30) {
+            number->digits = number->digits * POWERS_OF_TEN[count] +
+                             value_of_eight(word << half_shift << half_shift);
+            number->exponent -= are_decimals ? count : 0;
         } else {
-            number->exponent += !are_decimals;
+            number->exponent += are_decimals ? 0 : count;
         }
     }
     return text;
@@ -65,13 +84,9 @@ static const char *take_exponent(const char *text, Decimal *number) {
 }
 
 static double value_of(Decimal number) {
-    static const double exact[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    const double digits = (double)(int64_t)number.digits;
-    if (number.exponent <= 0 && -number.exponent < (int64_t)COUNT_OF(exact))
-        return digits / exact[-number.exponent];
-    return number.digits ? digits * pow(10, (double)number.exponent) : 0;
+    if (number.exponent <= 0 && -number.exponent < (int64_t)COUNT_OF(POWERS_OF_TEN))
+        return number.digits / POWERS_OF_TEN[-number.exponent];
+    return number.digits > 0 ? number.digits * pow(10, (double)number.exponent) : 0;
 }
 
 const char *number_parse(const char *text, char mark, double *value) {

@@ -4,6 +4,11 @@
 
 #include <stdbool.h>
 
+/* So many bytes after a text's zero byte must be readable too. */
+enum {
+    NUMBER_PADDING = 8
+};
+
 /* Reads all of `text` with `mark` ('.' or ',') before the decimals. The other mark, a space or an
  * apostrophe may part the thousands. Gives the end of the text, or NULL if it is no number. The
  * value is good to a few units in a double's last place, which is ample for a float. */

@@ -2,19 +2,16 @@
 
 #include <strings.h>
 
-#include "core/file.h"
 #include "core/memory.h"
 #include "core/threads.h"
 
-static const uint64_t MOST_BYTES = (uint64_t)TC_MAX_TABLE_MIB << 20;
-
-static tc_status parse(tc_table *table, size_t size) {
+static tc_status parse(tc_table *table) {
     tc_table_options *options = &table->options;
-    char *text = table->text;
-    TRY(cells_check_text(&text, &size));
+    Text *text = &table->text;
+    TRY(text_read(table->path, CELLS_PADDING, options->threads, text));
     if (!options->separator)
-        TRY(cells_find_separator(text, size, &options->separator));
-    TRY(cells_split(text, size, options->separator, options->threads, &table->cells));
+        TRY(cells_find_separator(text->start, text->size, &options->separator));
+    TRY(cells_split(text->start, text->size, options->separator, options->threads, &table->cells));
     return table_lay_out(table);
 }
 
@@ -28,10 +25,7 @@ static tc_status set_up(tc_table *table, const char *path) {
     table->path = memory_printf("%s", path);
     if (!table->path)
         return TC_OUT_OF_MEMORY;
-    size_t size;
-    TRY(file_read(path, MOST_BYTES < PTRDIFF_MAX ? (size_t)MOST_BYTES : PTRDIFF_MAX, &table->text,
-                  &size));
-    const tc_status status = parse(table, size);
+    const tc_status status = parse(table);
     return status == TC_OK ? TC_OK : FAIL(status, "%s: %s", path, tc_error_message());
 }
 
@@ -59,7 +53,7 @@ void tc_table_destroy(tc_table *table) {
     memory_free(table->places);
     memory_free(table->census);
     memory_free(table->cells.rows);
-    memory_free(table->text);
+    memory_free(table->text.memory);
     memory_free(table->path);
     memory_free(table);
 }

@@ -2,6 +2,7 @@
 #define TERCET_IO_TABLE_H
 
 #include "io/cells.h"
+#include "io/text.h"
 #include "tercet/io.h"
 
 /* What the first rows hold at one place in the row. */
@@ -14,7 +15,8 @@ typedef struct Census {
 struct tc_table {
     tc_table_info info;
     tc_table_options options; /* with the separator and threads filled in */
-    char *path, *text;
+    char *path;
+    Text text;
     Cells cells;
     const Row *body;
     size_t width;   /* places in a row, of which some may be no column */

@@ -70,7 +70,7 @@ static tc_status convert_row(const Conversion *conversion, const Row *row, float
     const char *next = row->cells;
     for (size_t place = 0; place < conversion->places; place++) {
         const Use *use = &conversion->uses[place];
-        const char *cell = place < row->count ? next : "";
+        const char *cell = place < row->count ? next : NO_CELL;
         if (!use->is_wanted) {
             next = cell_after(cell);
             continue;

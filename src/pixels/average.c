@@ -9,6 +9,14 @@
 
 #include "core/memory.h"
 
+/* Only where clones are known to work. They are chosen before ThreadSanitizer is ready. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
+#define WIDEST_VECTORS __attribute__((target_clones("default", "avx2")))
+#else
+#define WIDEST_VECTORS
+#endif
+
 /* The source pixels under a new one. Those between `first` and `last` count in full. */
 typedef struct Span {
     int first, last;
@@ -56,14 +64,22 @@ static int weight_in(Span span, int source, int full) {
     return source == span.last ? span.last_weight : full;
 }
 
-static void add_bytes(uint32_t *restrict sums, const uint8_t *restrict bytes, size_t count,
-                      uint32_t weight) {
+/* Every pixel of a film passes through here, and SSE2 has no 32-bit multiply. */
+WIDEST_VECTORS static void add_bytes(uint32_t *restrict sums, const uint8_t *restrict bytes,
+                                     size_t count, uint32_t weight) {
     for (size_t i = 0; i < count; i++)
         sums[i] += weight * bytes[i];
 }
 
+WIDEST_VECTORS static void move_sums(uint32_t *from, size_t count, double *to) {
+    for (size_t i = 0; i < count; i++) {
+        to[i] = (int32_t)from[i];
+        from[i] = 0;
+    }
+}
+
 static tc_status sum_byte_rows(Averager *self, Span span) {
-    memset(self->byte_sums, 0, self->row_values * sizeof *self->byte_sums);
+
     for (int y = span.first; y <= span.last; y++) {
         if (y != self->row_held)
             TRY(self->feed->bytes(self->feed->context, y, &self->byte_row));
@@ -71,13 +87,12 @@ static tc_status sum_byte_rows(Averager *self, Span span) {
         add_bytes(self->byte_sums, self->byte_row, self->row_values,
                   weight_in(span, y, self->fit->height));
     }
-    for (size_t i = 0; i < self->row_values; i++)
-        self->sums[i] = (int32_t)self->byte_sums[i];
+    move_sums(self->byte_sums, self->row_values, self->sums);
     return TC_OK;
 }
 
-static void add_values(double *sums, const float *values, size_t count, tc_window window,
-                       double weight) {
+WIDEST_VECTORS static void add_values(double *sums, const float *values, size_t count,
+                                      tc_window window, double weight) {
     for (size_t i = 0; i < count; i++) {
         const double lifted = values[i] > window.black ? values[i] : window.black;
         sums[i] += weight * ((lifted < window.white ? lifted : window.white) - window.black);

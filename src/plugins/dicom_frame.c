@@ -40,20 +40,31 @@ static uint32_t big_endian(const uint8_t *bytes, int size) {
     return value;
 }
 
-/* From the frame header of JPEG or JPEG-LS. */
+/* JPEG or JPEG-LS. All zero unless its segments lead to a scan with nothing that libjpeg would warn
+ * of, since GDCM aborts on such a warning. */
 static Stream look_at_jpeg(const uint8_t *bytes, size_t size) {
-    bool is_jfif = false;
-    for (size_t at = 2; at + 10 <= size && bytes[at] == 0xff;) {
+    Stream stream = {0};
+    for (size_t at = 2; at + 10 <= size && bytes[at] == 0xff && bytes[at + 1] != 0;) {
         const uint8_t *segment = bytes + at;
-        if ((segment[1] >= 0xc0 && segment[1] <= 0xc3) || segment[1] == 0xf7)
-            return (Stream){big_endian(segment + 7, 2),
-                            big_endian(segment + 5, 2),
-                            segment[9],
-                            segment[4],
-                            segment[1] < 0xc3,
-                            is_jfif};
-        is_jfif |= segment[1] == 0xe0 && memcmp(segment + 4, "JFIF", 4) == 0;
-        at += segment[1] == 0xff ? 1 : 2 + big_endian(segment + 2, 2);
+        const uint8_t marker = segment[1];
+        const uint32_t length = big_endian(segment + 2, 2);
+        if (marker == 0xda)
+            return stream;
+        if ((marker >= 0xc0 && marker <= 0xc3) || marker == 0xf7) {
+            stream.bits = segment[4];
+            stream.height = big_endian(segment + 5, 2);
+            stream.width = big_endian(segment + 7, 2);
+            stream.samples = segment[9];
+            stream.is_lossy_jpeg = marker < 0xc3;
+        }
+        const bool is_jfif = marker == 0xe0 && memcmp(segment + 4, "JFIF", 5) == 0;
+        const bool is_adobe =
+            marker == 0xee && at + 16 <= size && memcmp(segment + 4, "Adobe", 5) == 0;
+        const bool stands_alone = marker == 1 || (marker >= 0xd0 && marker <= 0xd9);
+        if ((is_jfif && segment[9] != 1) || (is_adobe && segment[15] > 1) || stands_alone)
+            break;
+        stream.is_jfif |= is_jfif;
+        at += marker == 0xff ? 1 : 2 + length;
     }
     return (Stream){0};
 }
@@ -75,7 +86,7 @@ static tc_status check_stream(const char *syntax, const Raster *raster, const ui
     if (stream->width != raster->width || stream->height != raster->height ||
         (int)stream->samples != raster->samples ||
         (int)(stream->bits + 7) / 8 != raster->sample_bytes)
-        return fail_in(syntax, "do not match the header");
+        return fail_in(syntax, stream->bits ? "do not match the header" : "are damaged");
     return TC_OK;
 }
 

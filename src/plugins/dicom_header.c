@@ -68,8 +68,8 @@ static tc_status read_text(Walker *walker, const Element *element, char *text, s
 /* A value that is blank is left as it was. Some machines write decimal commas. */
 static tc_status read_decimals(Walker *walker, const Element *element, double *values,
                                size_t count) {
-    char text[256] = "";
-    TRY(read_text(walker, element, text, sizeof text));
+    char text[256 + NUMBER_PADDING] = "";
+    TRY(read_text(walker, element, text, sizeof text - NUMBER_PADDING));
     char *rest = text;
     for (size_t i = 0; i < count && rest; i++) {
         char *part = strsep(&rest, "\\");

@@ -20,9 +20,11 @@ on_error(TIFF *tiff, void *context, const char *module, const char *format, va_l
     return 1;
 }
 
-/* The JPEG and fax decoders only warn when pixels are lost. */
+/* libtiff only warns when a tag is lost, and its JPEG and fax decoders when pixels are. */
 __attribute__((format(printf, 4, 0))) static int
 on_warning(TIFF *tiff, void *context, const char *module, const char *format, va_list arguments) {
+    TiffFile *file = context;
+    file->lacks_a_tag |= strncmp(format, "IO error", 8) == 0;
     if (module && (strcmp(module, "JPEGLib") == 0 || strncmp(module, "Fax", 3) == 0))
         on_error(tiff, context, module, format, arguments);
     return 1;
@@ -66,7 +68,7 @@ static void copy_after(const char *text, const char *key, char value[40]) {
 }
 
 double tiff_number_after(const char *text, const char *key) {
-    char value[40];
+    char value[40 + NUMBER_PADDING] = "";
     double number;
     copy_after(text, key, value);
     return number_parse(value, '.', &number) ? number : 0;

@@ -9,6 +9,7 @@
 /* Must not move while it is open. */
 typedef struct TiffFile {
     TIFF *tiff;
+    bool lacks_a_tag;    /* whose value lies past the end of the file */
     char complaint[200]; /* libtiff's first since this was last cleared */
 } TiffFile;
 

@@ -1,6 +1,7 @@
 /* Reading TIFF, through libtiff: a strip or a row of tiles at a time. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/memory.h"
 #include "io/flat.h"
@@ -92,6 +93,21 @@ static tc_status add_frame(Tiff *self) {
     return check_data_is_there(self);
 }
 
+/* libtiff takes a link that the end of the file cuts off for the end of the pages. */
+static tc_status check_last_link(const Tiff *self) {
+    TIFF *tiff = self->file.tiff;
+    const bool is_big = TIFFIsBigTIFF(tiff);
+    const int64_t start = (int64_t)TIFFCurrentDirOffset(tiff);
+    uint16_t entries = 0; /* the low bytes of their count */
+    if (pread(TIFFFileno(tiff), &entries, 2, start + (is_big && TIFFIsBigEndian(tiff) ? 6 : 0)) !=
+        2)
+        return FAIL_CUT_SHORT();
+    if (TIFFIsByteSwapped(tiff))
+        TIFFSwabShort(&entries);
+    const int64_t size = is_big ? 8 + 20 * entries + 8 : 2 + 12 * entries + 4;
+    return start + size > self->file_size ? FAIL_CUT_SHORT() : TC_OK;
+}
+
 static tc_status find_frames(Tiff *self, Raster *raster) {
     TIFF *tiff = self->file.tiff;
     for (;;) {
@@ -109,7 +125,7 @@ static tc_status find_frames(Tiff *self, Raster *raster) {
                 raster->pages_left_out++;
         }
         if (is_last)
-            return TC_OK;
+            return self->file.lacks_a_tag ? FAIL_CUT_SHORT() : check_last_link(self);
         if (!TIFFReadDirectory(tiff))
             return tiff_file_fail(&self->file);
     }
