@@ -17,6 +17,10 @@
 #define WIDEST_VECTORS
 #endif
 
+enum {
+    LONGEST_RUN = UINT16_MAX / UINT8_MAX
+};
+
 /* The source pixels under a new one. Those between `first` and `last` count in full. */
 typedef struct Span {
     int first, last;
@@ -32,7 +36,8 @@ typedef struct Averager {
     int row_held;
     float *row;
     const uint8_t *byte_row;
-    uint32_t *byte_sums; /* NULL unless the rows come as bytes */
+    uint16_t *run; /* NULL unless the rows come as bytes */
+    int32_t *owed;
 } Averager;
 
 bool window_is_given(tc_window window) {
@@ -64,30 +69,49 @@ static int weight_in(Span span, int source, int full) {
     return source == span.last ? span.last_weight : full;
 }
 
-/* Every pixel of a film passes through here, and SSE2 has no 32-bit multiply. */
-WIDEST_VECTORS static void add_bytes(uint32_t *restrict sums, const uint8_t *restrict bytes,
-                                     size_t count, uint32_t weight) {
+/* Every pixel of a film passes through here. */
+WIDEST_VECTORS static void add_bytes(uint16_t *restrict run, const uint8_t *restrict bytes,
+                                     size_t count) {
     for (size_t i = 0; i < count; i++)
-        sums[i] += weight * bytes[i];
+        run[i] += bytes[i];
 }
 
-WIDEST_VECTORS static void move_sums(uint32_t *from, size_t count, double *to) {
-    for (size_t i = 0; i < count; i++) {
-        to[i] = (int32_t)from[i];
-        from[i] = 0;
+static void settle_run(Averager *self) {
+    for (size_t i = 0; i < self->row_values; i++) {
+        self->owed[i] -= self->fit->height * self->run[i];
+        self->run[i] = 0;
     }
 }
 
-static tc_status sum_byte_rows(Averager *self, Span span) {
+/* A new row is the run of source rows that end in it, less the part of the first that the row above
+ * took, plus a part of the next. */
+WIDEST_VECTORS static void end_run(Averager *self, int part) {
+    const int full = self->fit->height;
+    const size_t count = self->row_values;
+    const uint8_t *restrict next = self->byte_row;
+    uint16_t *restrict run = self->run;
+    int32_t *restrict owed = self->owed;
+    double *restrict sums = self->sums;
+    for (size_t i = 0; i < count; i++) {
+        const int32_t taken = part * next[i];
+        sums[i] = full * run[i] - owed[i] + taken;
+        owed[i] = taken;
+        run[i] = 0;
+    }
+}
 
+static tc_status sum_byte_rows(Averager *self, int row, Span span) {
+    const int part = (int)((int64_t)(row + 1) * self->feed->height % self->fit->height);
     for (int y = span.first; y <= span.last; y++) {
         if (y != self->row_held)
             TRY(self->feed->bytes(self->feed->context, y, &self->byte_row));
         self->row_held = y;
-        add_bytes(self->byte_sums, self->byte_row, self->row_values,
-                  weight_in(span, y, self->fit->height));
+        if (y < span.last || part == 0)
+            add_bytes(self->run, self->byte_row, self->row_values);
+        if ((y - span.first) % LONGEST_RUN == LONGEST_RUN - 1)
+            settle_run(self);
     }
-    move_sums(self->byte_sums, self->row_values, self->sums);
+    end_run(self, part);
     return TC_OK;
 }
 
@@ -143,21 +167,23 @@ static void finish_row(const Averager *self, float *values) {
     }
 }
 
-static tc_status run(Averager *self, float *values) {
+static tc_status average(Averager *self, float *values) {
     const RowFeed *feed = self->feed;
     const tc_fit *fit = self->fit;
     TRY(ALLOCATE(self->spans, fit->width));
     TRY(ALLOCATE(self->sums, self->row_values));
-    if (feed->bytes && feed->window.black == 0 && feed->window.white == UINT8_MAX)
-        TRY(ALLOCATE(self->byte_sums, self->row_values));
-    else
+    if (feed->bytes && feed->window.black == 0 && feed->window.white == UINT8_MAX) {
+        TRY(ALLOCATE(self->run, self->row_values));
+        TRY(ALLOCATE(self->owed, self->row_values));
+    } else {
         TRY(ALLOCATE(self->row, self->row_values));
+    }
 
     for (int x = 0; x < fit->width; x++)
         self->spans[x] = span_of(x, feed->width, fit->width);
     for (int y = 0; y < fit->height; y++) {
         const Span span = span_of(y, feed->height, fit->height);
-        TRY(self->byte_sums ? sum_byte_rows(self, span) : sum_value_rows(self, span));
+        TRY(self->run ? sum_byte_rows(self, y, span) : sum_value_rows(self, span));
         finish_row(self, values + (size_t)y * fit->width * fit->channels);
     }
     return TC_OK;
@@ -174,10 +200,11 @@ tc_status average_rows(const RowFeed *feed, const tc_fit *fit, float *values) {
             "a picture of %d x %d x %d cannot be fitted to %d x %d x %d", feed->width, feed->height,
             feed->channels, fit->width, fit->height, fit->channels);
     Averager self = {feed, fit, (size_t)feed->width * feed->channels, .row_held = -1};
-    const tc_status status = run(&self, values);
+    const tc_status status = average(&self, values);
     memory_free(self.spans);
     memory_free(self.sums);
-    memory_free(self.byte_sums);
+    memory_free(self.run);
+    memory_free(self.owed);
     memory_free(self.row);
     return status;
 }
