@@ -7,6 +7,7 @@
 #include "tercet/device.h"
 #include "tercet/io.h"
 #include "tercet/metrics.h"
+#include "tercet/nearest.h"
 #include "tercet/net.h"
 #include "tercet/pixels.h"
 #include "tercet/plot.h"

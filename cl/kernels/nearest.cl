@@ -1,0 +1,136 @@
+#include "kernels/nearest.h"
+#include "kernels/parts/ranking.cl"
+
+#define MOST_VECTORS 4
+#define MOST_NODES 8
+
+/* Lays `count` columns of the rows from `top` in scratch, one after another. Rows past the last
+ * repeat it. */
+FUNCTION void stage_rows(nearest_args args, GLOBAL const float *data, int top, int count,
+                         LOCAL float *scratch, const nearest_variant variant) {
+    const vf factor = vf_splat(args.is_dot ? -1.F : 1.F);
+    DEALT (item, ceiling(count, 4) * variant.vectors) {
+        const int row = top + item % variant.vectors * LANES;
+        const int column = item / variant.vectors * 4;
+        LOCAL float *to = scratch + (column * variant.vectors + item % variant.vectors) * LANES;
+        if (row + LANES <= args.rows && column + 4 <= count) {
+            vf four[4];
+            vf_load_columns(four, data + row * args.data_pitch + column, args.data_pitch);
+            UNROLLED (c, 4)
+                vf_store_local(to + c * variant.vectors * LANES, vf_mul(four[c], factor));
+            continue;
+        }
+        const vi last = vi_splat(args.rows - 1);
+        const vi rows = vi_select(vi_less(vi_count_from(row), last), vi_count_from(row), last);
+        const vi starts = vi_mul(rows, vi_splat(args.data_pitch));
+        for (int c = 0; c < least(4, count - column); c++)
+            vf_store_local(to + c * variant.vectors * LANES,
+                           vf_mul(vf_gather(data + column + c, starts), factor));
+    }
+}
+
+/* Adds the terms of the staged columns. `nodes` holds where each of the tile's nodes starts. */
+FUNCTION void add_terms(vf sums[MOST_NODES][MOST_VECTORS], LOCAL const float *staged, int count,
+                        GLOBAL const float *codebook, const int nodes[MOST_NODES],
+                        const nearest_variant variant, const bool is_dot) {
+    UNROLL_TWICE for (ptrdiff_t column = 0; column < count; column++) {
+        vf cells[MOST_VECTORS];
+        UNROLLED (v, variant.vectors)
+            cells[v] = vf_load_local(staged + (column * variant.vectors + v) * LANES);
+        UNROLLED (n, variant.nodes) {
+            const vf weight = vf_splat((codebook + nodes[n])[column]);
+            UNROLLED (v, variant.vectors) {
+                vf term = is_dot ? cells[v] : vf_sub(cells[v], weight);
+                if (variant.is_thorough)
+                    term = vf_select(vf_equal(cells[v], cells[v]), term, vf_zero());
+                sums[n][v] = vf_madd(term, is_dot ? weight : term, sums[n][v]);
+            }
+        }
+    }
+}
+
+/* Takes the rows from `top` past this gang's share of the nodes from `first` to `end`. */
+FUNCTION void search(Ranking rankings[MOST_VECTORS], nearest_args args, GLOBAL const float *data,
+                     GLOBAL const float *codebook, int top, int first, int end,
+                     LOCAL float *scratch, const nearest_variant variant, const bool is_dot) {
+    const bool restages = args.staged_columns < args.columns;
+    const int rounds = ceiling(end - first, GANGS * variant.nodes);
+    for (int turn = 0; turn < rounds; turn++) {
+        const int node = first + (GANG * rounds + turn) * variant.nodes;
+        int nodes[MOST_NODES];
+        vf sums[MOST_NODES][MOST_VECTORS];
+        UNROLLED (n, variant.nodes) {
+            nodes[n] = least(node + n, end - 1) * args.columns;
+            UNROLLED (v, variant.vectors)
+                sums[n][v] = vf_zero();
+        }
+        for (int left = 0; left < args.columns; left += args.staged_columns) {
+            const int count = least(args.staged_columns, args.columns - left);
+            if (restages) {
+                group_barrier();
+                stage_rows(args, data + left, top, count, scratch, variant);
+                group_barrier();
+            }
+            add_terms(sums, scratch, count, codebook + left, nodes, variant, is_dot);
+        }
+        UNROLLED (n, variant.nodes)
+            if (node + n < end)
+                UNROLLED (v, variant.vectors)
+                    rankings[v] = ranking_offer(rankings[v], sums[n][v], vi_splat(node + n),
+                                                variant.is_thorough);
+    }
+}
+
+/* The ranking of one vector of rows, from what every gang left in scratch. */
+FUNCTION Ranking join_gangs(LOCAL const float *left, const nearest_variant variant) {
+    Ranking ranking = ranking_start();
+    for (int gang = 0; gang < GANGS; gang++) {
+        UNROLLED (place, 1 + variant.is_thorough)
+            ranking = ranking_offer(ranking, vf_load_local(left + 2 * place * LANES),
+                                    vi_from_bits(vf_load_local(left + (2 * place + 1) * LANES)),
+                                    variant.is_thorough);
+        left += variant.vectors * 2 * (1 + variant.is_thorough) * LANES;
+    }
+    return ranking;
+}
+
+KERNEL(nearest) {
+    const int tiles = ceiling(args.rows, variant.vectors * LANES);
+    const int top = group % tiles * variant.vectors * LANES;
+    const int map = group / tiles % args.maps;
+    const int part = group / tiles / args.maps;
+    const int first = part * args.part_nodes;
+    const int end = least(first + args.part_nodes, args.nodes);
+    data += map * args.data_step;
+    codebook += map * args.nodes * args.columns;
+
+    if (args.staged_columns >= args.columns)
+        stage_rows(args, data, top, args.columns, scratch, variant);
+    group_barrier();
+    Ranking rankings[MOST_VECTORS];
+    UNROLLED (v, variant.vectors)
+        rankings[v] = ranking_start();
+    if (args.is_dot)
+        search(rankings, args, data, codebook, top, first, end, scratch, variant, true);
+    else
+        search(rankings, args, data, codebook, top, first, end, scratch, variant, false);
+    group_barrier();
+
+    const int floats = 2 * (1 + variant.is_thorough) * LANES; /* of a ranking */
+    UNROLLED (v, variant.vectors) {
+        LOCAL float *own = scratch + (GANG * variant.vectors + v) * floats;
+        vf_store_local(own, rankings[v].best);
+        vf_store_local(own + LANES, vf_from_bits(rankings[v].winner));
+        if (variant.is_thorough) {
+            vf_store_local(own + 2 * LANES, rankings[v].second);
+            vf_store_local(own + 3 * LANES, vf_from_bits(rankings[v].runner_up));
+        }
+    }
+    group_barrier();
+    DEALT (v, least(variant.vectors, ceiling(args.rows - top, LANES))) {
+        const int row = top + v * LANES;
+        ranking_store(join_gangs(scratch + v * floats, variant), args.wanted, args.sign,
+                      (part * args.maps + map) * args.rows + row, args.rows - row, winners, scores,
+                      runners_up, second_scores);
+    }
+}

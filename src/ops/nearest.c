@@ -1,0 +1,121 @@
+#include "ops/nearest.h"
+
+#include "kernels/nearest.h"
+#include "kernels/nearest_merge.h"
+
+enum {
+    GPU_STAGED_FLOATS = 8192, /* leaves room for four groups on a multiprocessor */
+    CPU_GROUPS = 16           /* enough to share among the cores of a small machine */
+};
+
+typedef struct Job {
+    const Contest *contest;
+    bool is_thorough;
+} Job;
+
+tc_status nearest_check_size(int64_t nodes, int64_t columns) {
+    REQUIRE(nodes > 0 && columns > 0, "there must be at least one node and one column");
+    if (columns > TC_MAX_COLUMNS)
+        return FAIL(TC_TOO_LARGE, "%lld columns are more than the limit of %d", (long long)columns,
+                    TC_MAX_COLUMNS);
+    if (nodes > TC_MAX_CODEBOOK_FLOATS / columns)
+        return FAIL(TC_TOO_LARGE,
+                    "%lld nodes of %lld columns are more than the limit of %d weights",
+                    (long long)nodes, (long long)columns, TC_MAX_CODEBOOK_FLOATS);
+    return TC_OK;
+}
+
+tc_status nearest_check_buffer(const tc_buffer *buffer, const tc_device *device, size_t rows,
+                               int columns, const char *name) {
+    REQUIRE(buffer->device == device, "the %s buffer is on another device", name);
+    REQUIRE(buffer->bytes / sizeof(float) / columns >= rows,
+            "the %s buffer has %zu bytes, too few for %zu x %d values", name, buffer->bytes, rows,
+            columns);
+    return TC_OK;
+}
+
+static int tile_rows(const tc_device *device, const Variant *variant) {
+    const nearest_variant *tile = variant->values;
+    return tile->vectors * device->traits.lanes;
+}
+
+static double search_cost(const tc_device *device, const Variant *variant, const void *given) {
+    const Job *job = given;
+    const nearest_variant *tile = variant->values;
+    if (job->is_thorough && !tile->is_thorough)
+        return INFINITY;
+    const double loads = 1. / tile->vectors + 1. / tile->nodes; /* for each multiply-add */
+    return round_up(job->contest->rows, tile_rows(device, variant)) *
+           (2 + loads + tile->is_thorough);
+}
+
+/* Nodes in each part: all of them, unless the rows alone are too few to keep the device busy. */
+static int part_nodes_of(const tc_device *device, const Variant *variant, int nodes, int tiles) {
+    const nearest_variant *tile = variant->values;
+    const int gangs = grid_gangs(device, variant);
+    const int groups =
+        device->traits.target == ON_GPU ? 2 * grid_breadth(device) / gangs : CPU_GROUPS;
+    const int least_nodes = device->traits.target == ON_GPU ? gangs * tile->nodes : 64;
+    return round_up(divide_up(nodes, larger(groups / tiles, 1)), least_nodes);
+}
+
+static int wanted_of(Ranks ranks) {
+    return (ranks.winners.buffer ? WANTS_WINNERS : 0) | (ranks.scores.buffer ? WANTS_SCORES : 0) |
+           (ranks.runners_up.buffer ? WANTS_RUNNERS_UP : 0) |
+           (ranks.second_scores.buffer ? WANTS_SECOND_SCORES : 0);
+}
+
+static Ranks ranks_create(Store *store, size_t rows, bool has_second) {
+    return (Ranks){store_floats(store, rows), store_floats(store, rows),
+                   store_floats(store, has_second ? rows : 0),
+                   store_floats(store, has_second ? rows : 0)};
+}
+
+#define RANK_SLICES(ranks)                                                                         \
+    .winners = (ranks).winners, .scores = (ranks).scores, .runners_up = (ranks).runners_up,        \
+    .second_scores = (ranks).second_scores
+
+void nearest_add_search(Sequence *sequence, Store *store, const Contest *contest, tc_metric metric,
+                        Ranks ranks) {
+    const tc_device *device = sequence->device;
+    const bool has_second = wanted_of(ranks) & WANTS_SECOND;
+    const Job job = {contest, has_second || contest->has_missing};
+    const Variant *variant = grid_choose(device, &nearest_kernel, search_cost, &job);
+    const int maps = contest_maps(contest);
+    const int height = tile_rows(device, variant);
+    const int tiles = maps * divide_up(contest->rows, height);
+    const int part_nodes = part_nodes_of(device, variant, contest->nodes, tiles);
+    const int parts = divide_up(contest->nodes, part_nodes);
+    const int room = device->traits.target == ON_GPU
+                         ? smaller(device->traits.scratch_floats, GPU_STAGED_FLOATS)
+                         : device->traits.scratch_floats;
+    const float sign = metric == TC_METRIC_DOT ? -1.F : 1.F;
+
+    const int rows = maps * contest->rows;
+    const Ranks found = parts > 1 ? ranks_create(store, (size_t)parts * rows, has_second) : ranks;
+    sequence_require(sequence, store->status);
+    const nearest_args args = {.rows = contest->rows,
+                               .nodes = contest->nodes,
+                               .columns = contest->columns,
+                               .maps = maps,
+                               .data_pitch = contest->data.pitch,
+                               .data_step = contest->data_step,
+                               .parts = parts,
+                               .part_nodes = part_nodes,
+                               .staged_columns = smaller(contest->columns, room / height / 4 * 4),
+                               .is_dot = metric == TC_METRIC_DOT,
+                               .wanted = wanted_of(found),
+                               .sign = parts > 1 ? 1 : sign};
+    const int scratch = height * larger(args.staged_columns, 4 * grid_gangs(device, variant));
+    LAUNCH(sequence, nearest, ((Grid){variant, tiles * parts, scratch}), args,
+           .data = contest->data.slice, .codebook = contest->codebook, RANK_SLICES(found));
+    if (parts == 1)
+        return;
+
+    const nearest_merge_args merge = {rows, parts, wanted_of(ranks), sign};
+    const int vectors = divide_up(rows, device->traits.lanes);
+    LAUNCH(sequence, nearest_merge, grid_spread(device, nearest_merge_kernel.variants, vectors),
+           merge, .part_winners = found.winners, .part_scores = found.scores,
+           .part_runners_up = found.runners_up, .part_second_scores = found.second_scores,
+           RANK_SLICES(ranks));
+}
