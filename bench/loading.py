@@ -63,7 +63,9 @@ def compare_films(options: argparse.Namespace, scratch: Path) -> None:
             "libjpeg-turbo, decoding alone": partial(time_process, *decode),
             "tercet-xray predict": partial(time_process, *predict),
             "Pillow + ONNX Runtime": partial(time_process, *peer, "full"),
-            "Pillow + ONNX Runtime, decoding at reduced size": partial(time_process, *peer, "draft"),
+            "Pillow + ONNX Runtime, decoding at reduced size": partial(
+                time_process, *peer, "draft"
+            ),
         },
     )
 

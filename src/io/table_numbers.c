@@ -119,10 +119,11 @@ tc_status tc_table_numbers(const tc_table *table, const size_t *columns, size_t 
     TRY(plan(table, columns, count, uses, &conversion.places));
 
     const size_t rows = table->info.rows;
-    const int threads = rows * count < LEAST_CELLS_FOR_THREADS ? 1 : table->options.threads;
     size_t first_bad = SIZE_MAX;
     threads_prepare();
-#pragma omp parallel for schedule(static) reduction(min : first_bad) num_threads(threads)
+#pragma omp parallel for reduction(min                                                             \
+                                   : first_bad)                                                    \
+    num_threads(table->options.threads) if (rows * count >= LEAST_CELLS_FOR_THREADS)
     for (size_t row = 0; row < rows; row++)
         if (row < first_bad &&
             convert_row(&conversion, &table->body[row], values + row * count) != TC_OK)

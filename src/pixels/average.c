@@ -102,15 +102,16 @@ WIDEST_VECTORS static void end_run(Averager *self, int part) {
 
 static tc_status sum_byte_rows(Averager *self, int row, Span span) {
     const int part = (int)((int64_t)(row + 1) * self->feed->height % self->fit->height);
-    for (int y = span.first; y <= span.last; y++) {
-        if (y != self->row_held)
+    int y = span.first;
+    do {
+        if (y != self->row_held || !self->byte_row)
             TRY(self->feed->bytes(self->feed->context, y, &self->byte_row));
         self->row_held = y;
         if (y < span.last || part == 0)
             add_bytes(self->run, self->byte_row, self->row_values);
         if ((y - span.first) % LONGEST_RUN == LONGEST_RUN - 1)
             settle_run(self);
-    }
+    } while (y++ < span.last);
     end_run(self, part);
     return TC_OK;
 }

@@ -58,8 +58,8 @@ static Stream look_at_jpeg(const uint8_t *bytes, size_t size) {
             stream.is_lossy_jpeg = marker < 0xc3;
         }
         const bool is_jfif = marker == 0xe0 && memcmp(segment + 4, "JFIF", 5) == 0;
-        const bool is_adobe =
-            marker == 0xee && at + 16 <= size && memcmp(segment + 4, "Adobe", 5) == 0;
+        const bool is_adobe = marker == 0xee && length >= 14 && at + 16 <= size &&
+                              memcmp(segment + 4, "Adobe", 5) == 0;
         const bool stands_alone = marker == 1 || (marker >= 0xd0 && marker <= 0xd9);
         if ((is_jfif && segment[9] != 1) || (is_adobe && segment[15] > 1) || stands_alone)
             break;
