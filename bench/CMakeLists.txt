@@ -1,3 +1,7 @@
+if(NOT TERCET_APPS)
+  return()
+endif()
+
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 add_executable(bench-loading EXCLUDE_FROM_ALL loading.c)
