@@ -1,6 +1,5 @@
-add_library(tercet-reference STATIC
-  reference/arena.c reference/layers.c reference/matrix.c reference/net.c)
-target_sources(tercet-reference PRIVATE reference/nearest.c)
+file(GLOB references CONFIGURE_DEPENDS reference/*.c)
+add_library(tercet-reference STATIC ${references})
 target_include_directories(tercet-reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tercet-reference PUBLIC tercet m)
 

@@ -16,6 +16,7 @@
 #define restrict __restrict__
 #define UNROLL_FULLY _Pragma("unroll")
 #define UNROLL_TWICE _Pragma("unroll 2")
+#define UNROLL_DEPTH _Pragma("unroll 8")
 #define UNROLL_FOR_LATENCY _Pragma("unroll 8")
 #define group_barrier __syncthreads
 
@@ -96,6 +97,10 @@ FUNCTION void vf_store(float *to, vf x) {
     *(vf *)(to + FIRST_LANE) = x;
 }
 
+#define vf_stream vf_store
+#define streams_finish() ((void)0)
+#define prefetch_line(address) ((void)0)
+#define square_root sqrtf
 #define vf_load_local vf_load
 #define vf_store_local vf_store
 
@@ -138,6 +143,26 @@ FUNCTION void bunch_load(float to[BUNCH], const float *from) {
 
 #define bunch_load_local bunch_load
 #define store_once(to, value) (FIRST_LANE == 0 ? (void)(*(to) = (value)) : (void)0)
+
+#if __CUDA_ARCH__ >= 800
+#define COPIES_IN_BACKGROUND
+FUNCTION void vf_copy_first(float *to, const float *from, int count) {
+    const int bytes = 4 * min(max(count - FIRST_LANE, 0), 4); /* zeros follow them */
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+                     (unsigned)__cvta_generic_to_shared(to + FIRST_LANE)),
+                 "l"(from + FIRST_LANE), "r"(bytes));
+}
+
+FUNCTION void vf_copy(float *to, const float *from) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                     (unsigned)__cvta_generic_to_shared(to + FIRST_LANE)),
+                 "l"(from + FIRST_LANE));
+}
+
+FUNCTION void copies_wait() {
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+#endif
 
 /* ---- Reductions ---- */
 

@@ -14,6 +14,7 @@ typedef simde__m256i vi;
 typedef simde__m256 vm;
 
 #define vf_madd simde_mm256_fmadd_ps
+#define vf_stream simde_mm256_stream_ps
 #define vf_less(a, b) simde_mm256_cmp_ps(a, b, SIMDE_CMP_LT_OQ)
 #define vf_equal(a, b) simde_mm256_cmp_ps(a, b, SIMDE_CMP_EQ_OQ)
 #define vf_select(mask, chosen, other) simde_mm256_blendv_ps(other, chosen, mask)

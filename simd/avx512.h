@@ -13,6 +13,7 @@ typedef simde__m512i vi;
 typedef simde__mmask16 vm;
 
 #define vf_madd simde_mm512_fmadd_ps
+#define vf_stream _mm512_stream_ps
 #define vf_less(a, b) simde_mm512_cmp_ps_mask(a, b, SIMDE_CMP_LT_OQ)
 #define vf_equal(a, b) simde_mm512_cmp_ps_mask(a, b, SIMDE_CMP_EQ_OQ)
 #define vf_select(mask, chosen, other) simde_mm512_mask_mov_ps(other, mask, chosen)

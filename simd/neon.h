@@ -14,6 +14,8 @@ typedef simde_uint32x4_t vm;
 #define vf_splat simde_vdupq_n_f32
 #define vf_load simde_vld1q_f32
 #define vf_store simde_vst1q_f32
+#define vf_stream vf_store
+#define streams_finish() ((void)0)
 #define vf_add simde_vaddq_f32
 #define vf_sub simde_vsubq_f32
 #define vf_mul simde_vmulq_f32

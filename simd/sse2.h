@@ -13,6 +13,7 @@ typedef simde__m128i vi;
 typedef simde__m128 vm;
 
 #define vf_madd(a, b, c) vf_add(vf_mul(a, b), c)
+#define vf_stream simde_mm_stream_ps
 #define vf_less simde_mm_cmplt_ps
 #define vf_equal simde_mm_cmpeq_ps
 #define vf_from_int simde_mm_cvtepi32_ps

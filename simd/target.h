@@ -21,14 +21,18 @@
 #define FUNCTION static inline
 #define UNROLL_FULLY
 #define UNROLL_TWICE
+#define UNROLL_DEPTH
 #else
 #define FUNCTION static inline __attribute__((always_inline))
 #define UNROLL_FULLY _Pragma("GCC unroll 36")
 #define UNROLL_TWICE _Pragma("GCC unroll 2")
+#define UNROLL_DEPTH _Pragma("GCC unroll 4")
 #endif
 
 #include SIMD_HEADER
 
+#define prefetch_line(address) __builtin_prefetch(address, 0, 2)
+#define square_root __builtin_sqrtf
 #define vf_load_local vf_load
 #define vf_store_local vf_store
 #define bunch_load(to, from) ((to)[0] = *(from))

@@ -6,6 +6,7 @@
 #define vf_splat X86(set1_ps)
 #define vf_load X86(loadu_ps)
 #define vf_store X86(storeu_ps)
+#define streams_finish simde_mm_sfence
 #define vf_add X86(add_ps)
 #define vf_sub X86(sub_ps)
 #define vf_mul X86(mul_ps)

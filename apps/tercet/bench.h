@@ -21,7 +21,9 @@ typedef struct BenchFamily {
     tc_status (*run)(Bench *bench);
 } BenchFamily;
 
+extern const BenchFamily MATRIX_BENCH;
 extern const BenchFamily NET_BENCH;
+extern const BenchFamily SGD_BENCH;
 
 /* Sets `key` in the row to the median time of a call. Calls are made warm, in runs of some
  * milliseconds with one wait at the end. */

@@ -5,6 +5,11 @@
 
 #include "dialect/signature.h"
 
+#define LINE_FLOATS 16 /* in a line of a processor's cache */
+
+/* Floats to add to a row of scratch, so that rows start on different banks or sets of the cache. */
+#define SKEW (BUNCH > 1 ? BUNCH : LANES)
+
 /* ---- Kernels ---- */
 
 #define KERNEL_READS(type, name) GLOBAL const type *restrict name,
@@ -55,6 +60,12 @@ FUNCTION vf vf_clamp(vf x, float low, float high) {
 FUNCTION vf vf_abs(vf x) {
     return vf_from_bits(vi_and(vi_from_bits(x), vi_splat(0x7fffffff)));
 }
+
+#ifndef COPIES_IN_BACKGROUND
+#define vf_copy(to, from) vf_store_local(to, vf_load(from))
+#define vf_copy_first(to, from, count) vf_store_local(to, vf_load_first(from, count))
+#define copies_wait() ((void)0)
+#endif
 
 FUNCTION vi vi_load(GLOBAL const int *from) {
     return vi_from_bits(vf_load((GLOBAL const float *)from));

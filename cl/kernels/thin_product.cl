@@ -1,3 +1,4 @@
+#include "kernels/parts/ending.cl"
 #include "kernels/thin_product.h"
 
 #define MOST_ROWS 8
@@ -56,16 +57,14 @@ KERNEL(thin_product) {
     DEALT (piece, tiles * pieces) {
         const int row = top + piece / variant.vectors;
         const int column = left + piece % variant.vectors * LANES;
-        const int lanes = args.columns - column;
-        if (row >= args.rows || lanes <= 0)
+        if (row >= args.rows || column >= args.columns)
             continue;
         LOCAL const float *strands =
             scratch + (piece / pieces * args.strands * pieces + piece % pieces) * LANES;
-        vf sum = args.has_bias ? vf_load_first(bias + column, lanes) : vf_zero();
+        vf sum = vf_zero();
         UNROLL_FOR_LATENCY for (int strand = 0; strand < args.strands; strand++) {
             sum = vf_add(sum, vf_load_local(strands + strand * pieces * LANES));
         }
-        vf_store_first(c + row * args.c_pitch + column,
-                       args.clamps ? vf_clamp(sum, args.low, args.high) : sum, lanes);
+        end_product(args.ending, sum, c + row * args.c_pitch, bias, column, args.columns);
     }
 }

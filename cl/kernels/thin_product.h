@@ -1,4 +1,4 @@
-/* C = clamp(A B + bias), straight from memory: for products too small or too thin to repay staging.
+/* A matrix product (see parts/ending.h) straight from memory, when staging would not repay itself.
  * A has any steps, so it may be transposed; B and C are row-major.
  *
  * A group takes a stack of register tiles, and cuts the depth of each into interleaved strands for
@@ -6,15 +6,14 @@
 #ifndef TERCET_KERNELS_THIN_PRODUCT_H
 #define TERCET_KERNELS_THIN_PRODUCT_H
 
-#include "dialect/signature.h"
+#include "kernels/parts/ending.h"
 
 typedef struct {
     int rows, columns, depth;
     int a_row_step, a_depth_step, b_pitch, c_pitch;
     int b_whole_columns; /* of B, that can be loaded as whole aligned vectors */
     int tiles_a_group, strands;
-    int has_bias, clamps;
-    float low, high;
+    Ending ending;
 } thin_product_args;
 
 typedef struct {

@@ -5,18 +5,19 @@
 
 #include "dialect/signature.h"
 
-#define TRANSPOSE_COLUMNS 16 /* a cache line of each row at a time */
+#define TRANSPOSE_SIDE 64
 
 typedef struct {
     int matrices, rows, columns;
     int in_pitch, out_pitch;
     int in_step, out_step; /* from one matrix to the next */
+    int streams;           /* the result past the cache, being too large for it */
 } transpose_args;
 
 typedef NoVariant transpose_variant;
 
 #define transpose_BUFFERS(READS, WRITES) READS(float, input) WRITES(float, output)
-#define transpose_VARIANTS ONLY_VARIANT
+#define transpose_VARIANTS(VARIANT) VARIANT(plain, ON_ANY, 32, 0)
 KERNEL_SIGNATURE(transpose)
 
 #endif

@@ -46,7 +46,7 @@ static tc_status opencl_open(tc_device *device, int index) {
     Programs *programs = &session->programs;
     *programs = (Programs){
         .device = found[index], .lanes = device->traits.lanes, .listener = device->listener};
-    TRY(discovery_build_options(programs->device, &programs->options));
+    discovery_build_options(programs->device, programs->options);
     OPENCL_CREATE(programs->context, clCreateContext, NULL, 1, &programs->device, NULL, NULL);
     OPENCL_CREATE(session->queue, clCreateCommandQueue, programs->context, programs->device, 0);
     return TC_OK;

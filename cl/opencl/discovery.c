@@ -1,5 +1,6 @@
 #include "cl/opencl/discovery.h"
 
+#include <CL/cl_ext.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
@@ -118,13 +119,14 @@ tc_status discovery_traits(cl_device_id device, bool is_gpu, int lanes, Traits *
     return TC_OK;
 }
 
-/* NVIDIA's compiler gets the limit on registers that the CUDA build has. */
-tc_status discovery_build_options(cl_device_id device, const char **options) {
+/* NVIDIA's compiler takes inline PTX, and gets the limit on registers that the CUDA build has. */
+void discovery_build_options(cl_device_id device, char options[OPENCL_OPTIONS_BYTES]) {
     char version[1024] = "";
-    TRY(OPENCL_DEVICE_INFO(device, CL_DEVICE_VERSION, version));
-    const char *after_number = strchr(version + strlen("OpenCL "), ' ');
-    *options = after_number && strcmp(after_number, " CUDA") == 0
-                   ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128"
-                   : "-cl-std=CL1.2 -w";
-    return TC_OK;
+    cl_uint architecture = 0;
+    opencl.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL);
+    if (strstr(version, " CUDA") && !strstr(version, "PoCL"))
+        opencl.clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof architecture,
+                               &architecture, NULL);
+    snprintf(options, OPENCL_OPTIONS_BYTES, "-cl-std=CL1.2 -w -DNVIDIA_ARCHITECTURE=%u%s",
+             architecture, architecture ? " -cl-nv-maxrregcount=128" : "");
 }

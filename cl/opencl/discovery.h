@@ -6,7 +6,8 @@
 #include "device/device.h"
 
 enum {
-    OPENCL_MOST_DEVICES = 32
+    OPENCL_MOST_DEVICES = 32,
+    OPENCL_OPTIONS_BYTES = 128
 };
 
 bool discovery_may_have_gpu(void);
@@ -19,6 +20,6 @@ tc_status discovery_describe(cl_device_id device, int index, tc_device_info *inf
 /* `lanes` is 0 for the device's own shape and width. */
 tc_status discovery_traits(cl_device_id device, bool is_gpu, int lanes, Traits *traits);
 
-tc_status discovery_build_options(cl_device_id device, const char **options);
+void discovery_build_options(cl_device_id device, char options[OPENCL_OPTIONS_BYTES]);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef TERCET_OPENCL_PROGRAMS_H
 #define TERCET_OPENCL_PROGRAMS_H
 
-#include "cl/opencl/driver.h"
+#include "cl/opencl/discovery.h"
 #include "device/device.h"
 
 /* The owner sets the first five fields, and zeroes the rest. */
@@ -10,7 +10,7 @@ typedef struct Programs {
     cl_device_id device;
     cl_context context;
     int lanes;
-    const char *options;
+    char options[OPENCL_OPTIONS_BYTES];
     tc_listener listener;
 
     bool has_announced;

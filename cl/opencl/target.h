@@ -7,6 +7,7 @@
 #define restrict /* Oclgrind cannot run it once inlined; the entry says it instead */
 #define GLOBAL __global
 #define LOCAL __local
+#define UNROLL_DEPTH _Pragma("unroll 8")
 #define UNROLL_TWICE _Pragma("unroll 2")
 
 #if WIDTH == LANES
@@ -62,6 +63,7 @@ typedef WIDE(int) vm;
 #define vf_mul(a, b) ((a) * (b))
 #define vf_div(a, b) ((a) / (b))
 #define vf_sqrt sqrt
+#define square_root sqrt
 #define vf_less(a, b) ((a) < (b))
 #define vf_equal(a, b) ((a) == (b))
 #define vf_from_int(x) WIDE(convert_float)(as_signed(x))
@@ -113,6 +115,20 @@ typedef float4 stored_four __attribute__((aligned(VECTOR_ALIGNMENT)));
 #define vf_store(to, x) (*(GLOBAL stored_vf *)((to) + FIRST_LANE) = (x))
 #define vf_load_local(from) (*(LOCAL const stored_vf *)((from) + FIRST_LANE))
 #define vf_store_local(to, x) (*(LOCAL stored_vf *)((to) + FIRST_LANE) = (x))
+
+#if WIDTH == LANES && defined(__SSE2__)
+#define vf_stream(to, x) __builtin_nontemporal_store(x, (GLOBAL vf *)(to))
+#define streams_finish __builtin_ia32_sfence
+#else
+#define vf_stream vf_store
+#define streams_finish() ((void)0)
+#endif
+
+#if WIDTH == LANES && (defined(__SSE2__) || defined(__ARM_NEON))
+#define prefetch_line(address) __builtin_prefetch((const void *)(size_t)(address), 0, 2)
+#else
+#define prefetch_line(address) ((void)0)
+#endif
 
 FUNCTION bool is_aligned(GLOBAL const float *address) {
     return VECTOR_ALIGNMENT == 4 || (size_t)address % VECTOR_ALIGNMENT == 0;
@@ -190,6 +206,24 @@ FUNCTION void bunch_unpack(float to[BUNCH], float4 four) {
 #endif
 
 #define store_once(to, value) (FIRST_LANE == 0 ? (void)(*(to) = (value)) : (void)0)
+
+#if NVIDIA_ARCHITECTURE >= 8 && WIDTH != LANES
+#define COPIES_IN_BACKGROUND
+FUNCTION void vf_copy_first(LOCAL float *to, GLOBAL const float *from, int count) {
+    const int bytes = 4 * clamp(count - FIRST_LANE, 0, 4); /* zeros follow them */
+    __asm__ volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((uint)(size_t)(to + FIRST_LANE)),
+        "l"(from + FIRST_LANE), "r"(bytes));
+}
+
+FUNCTION void vf_copy(LOCAL float *to, GLOBAL const float *from) {
+    __asm__ volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((uint)(size_t)(to + FIRST_LANE)),
+        "l"(from + FIRST_LANE));
+}
+
+#define copies_wait() __asm__ volatile("cp.async.wait_all;" ::: "memory")
+#endif
 
 /* ---- Reductions ---- */
 

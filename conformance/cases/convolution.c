@@ -280,7 +280,7 @@ static tc_status expect_gradients(Check *check, const Layer *layer, Store *store
     TRY(store->status);
     filter_gradient_add(&check->sequence, &plan, &filter_work, images,
                         volume_input(check, layer->in, plan.job.in_pitch, plan.reach), after,
-                        routes, check_input(check, &(double){1}, 1), result);
+                        routes, result);
     input_gradient_add(&check->sequence, &plan, &input_work, images,
                        upload_weights(check, layer, &plan), after, routes, before);
 

@@ -177,8 +177,7 @@ static tc_status expect_norm(Check *check, const MapShape *shape, Store *store) 
     BatchNorm work = {
         .scale_and_shift =
             check_input(check, pair_of(check, norm.scale, norm.shift, channels), pair_floats),
-        .running = check_state(check, pair_of(check, mean, variance, channels), pair_floats),
-        .one = check_input(check, &(double){1}, 1)};
+        .running = check_state(check, pair_of(check, mean, variance, channels), pair_floats)};
     const double count = (double)images * in.height * in.width;
     for (int c = 0; c < channels; c++) {
         mean[c] = 0.9 * mean[c] + 0.1 * norm.mean[c];

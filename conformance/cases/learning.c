@@ -3,14 +3,8 @@
 
 #include "harness/volumes.h"
 
-static Slot *new_slots(Check *check, int count) {
-    Step *step = arena_take(&check->arena, 1, sizeof(Step) + count * sizeof(Slot));
-    return (Slot *)(step + 1);
-}
-
 static Slice upload_slots(Check *check, const Slot *slots, int count) {
-    return check_input_words(check, (const Step *)slots - 1,
-                             (sizeof(Step) + count * sizeof(Slot)) / sizeof(float));
+    return check_input_words(check, slots, count * sizeof(Slot) / sizeof(float));
 }
 
 /* ---- Drawing ---- */
@@ -50,7 +44,7 @@ static tc_status draw(Check *check, const void *given) {
                    job->warps ? ", warped" : "");
     const Volume examples = volume_uniform(check, EXAMPLES, shape);
     const Volume expected = volume_zeros(check, IMAGES, shape);
-    Slot *slots = new_slots(check, IMAGES);
+    Slot *slots = ARENA_NEW(&check->arena, Slot, IMAGES);
     for (int i = 0; i < IMAGES; i++)
         slots[i] = random_slot(check, EXAMPLES, job->warps);
     for (size_t i = 0; i < volume_count(expected); i++) {
@@ -88,7 +82,7 @@ static tc_status cross_entropy(Check *check, const void *given) {
     const Volume gradient = volume_zeros(check, IMAGES, shape);
     double *losses = check_uniform(check, IMAGES, 0, 1);
     const Slice found_losses = check_state(check, losses, IMAGES);
-    Slot *slots = new_slots(check, IMAGES);
+    Slot *slots = ARENA_NEW(&check->arena, Slot, IMAGES);
     for (size_t i = 0; i < IMAGES; i++) {
         double *own = scores.values + i * outputs;
         for (int j = 0; j < outputs; j++)

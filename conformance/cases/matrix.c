@@ -1,75 +1,113 @@
 /* Products and transpositions, with pitches and offsets that break alignment. */
-#include "ops/matrix.h"
-
-#include "harness/check.h"
 #include "reference/matrix.h"
+#include "harness/check.h"
+#include "ops/product.h"
 
 typedef struct ProductShape {
     int rows, columns, depth;
     int slack; /* floats between rows, and before the first */
-    bool a_is_transposed, has_bias, clamps;
+    enum {
+        PLAIN,
+        A_TRANSPOSED,
+        B_TRANSPOSED,
+        BOTH_TRANSPOSED
+    } form;
+    enum {
+        BARE,
+        AS_LAYER,
+        ADDING
+    } ending;
 } ProductShape;
 
-static const ProductShape PRODUCTS[] = {
-    {1, 1, 1, 0, false, false, false},    {9, 67, 13, 1, false, true, true},
-    {5, 64, 37, 0, true, false, false},   {1, 128, 1152, 0, false, true, true},
-    {1, 129, 257, 3, false, true, false}, {7, 31, 2, 0, true, true, false},
-    {8, 32, 33, 4, false, false, true},   {33, 33, 31, 0, false, false, false},
-    {257, 1, 128, 0, false, true, false}, {131, 211, 67, 2, true, false, false}};
+static const ProductShape THIN[] = {{1, 1, 1, 0, PLAIN, BARE},
+                                    {9, 67, 13, 1, PLAIN, AS_LAYER},
+                                    {5, 64, 37, 0, A_TRANSPOSED, ADDING},
+                                    {1, 128, 1152, 0, PLAIN, AS_LAYER},
+                                    {1, 129, 257, 3, PLAIN, ADDING},
+                                    {7, 31, 2, 0, A_TRANSPOSED, AS_LAYER},
+                                    {8, 32, 33, 4, PLAIN, BARE},
+                                    {33, 33, 31, 0, PLAIN, BARE},
+                                    {257, 1, 128, 0, PLAIN, AS_LAYER},
+                                    {131, 211, 67, 2, A_TRANSPOSED, BARE}};
 
-static size_t floats_of(int rows, int columns, int slack) {
-    return (size_t)rows * (columns + slack);
+static const ProductShape STAGED[] = {
+    {9, 35, 37, 0, PLAIN, AS_LAYER},         {1, 1, 1, 0, BOTH_TRANSPOSED, BARE},
+    {5, 7, 259, 1, BOTH_TRANSPOSED, ADDING}, {128, 256, 64, 4, PLAIN, BARE},
+    {129, 257, 401, 0, PLAIN, AS_LAYER},     {127, 255, 31, 3, A_TRANSPOSED, ADDING},
+    {97, 65, 385, 0, B_TRANSPOSED, ADDING},  {33, 31, 2053, 0, PLAIN, AS_LAYER},
+    {1031, 36, 20, 0, PLAIN, BARE}};
+
+/* A matrix with slack, for the reference and on the device. */
+typedef struct Operand {
+    Strided values, magnitudes;
+    Matrix matrix;
+} Operand;
+
+static Operand make_operand(Check *check, int rows, int columns, bool is_transposed, int slack) {
+    const int pitch = (is_transposed ? rows : columns) + slack;
+    const size_t floats = (size_t)pitch * (is_transposed ? columns : rows);
+    double *values = check_uniform(check, floats, -1, 1);
+    const size_t row_step = is_transposed ? 1 : pitch;
+    const size_t column_step = is_transposed ? pitch : 1;
+    return (Operand){{values + slack, row_step, column_step},
+                     {check_magnitudes(check, values, floats) + slack, row_step, column_step},
+                     {slice_after(check_input(check, values, floats), slack), pitch}};
 }
 
-static tc_status product(Check *check, const void *given) {
-    const ProductShape *shape = given;
-    const int rows = shape->rows;
-    const int columns = shape->columns;
-    const int depth = shape->depth;
+static tc_status product(Check *check, const ProductShape *shape, bool stages) {
     const int slack = shape->slack;
-    check_describe(check, "%d x %d x %d, slack %d%s", rows, depth, columns, slack,
-                   shape->a_is_transposed ? ", transposed" : "");
-    const int a_pitch = (shape->a_is_transposed ? rows : depth) + slack;
-    const int pitch = columns + slack;
-    const size_t a_floats = (size_t)a_pitch * (shape->a_is_transposed ? depth : rows);
-    const size_t b_floats = floats_of(depth, columns, slack);
-    const size_t c_floats = floats_of(rows, columns, slack);
-    double *a = check_uniform(check, a_floats, -1, 1);
-    double *b = check_uniform(check, b_floats, -1, 1);
-    const double *bias =
-        shape->has_bias ? check_uniform(check, columns, -1, 1) : check_zeros(check, columns);
+    const int pitch = shape->columns + slack;
+    const size_t floats = (size_t)shape->rows * pitch;
+    check_describe(check, "%d x %d x %d, slack %d, form %d, ending %d", shape->rows, shape->depth,
+                   shape->columns, slack, shape->form, shape->ending);
+    const Operand a =
+        make_operand(check, shape->rows, shape->depth, shape->form & A_TRANSPOSED, slack);
+    const Operand b =
+        make_operand(check, shape->depth, shape->columns, shape->form & B_TRANSPOSED, slack);
+    const double *bias = check_uniform(check, shape->columns, -1, 1);
+    const double *before = check_uniform(check, floats, -1, 1);
+    const bool adds = shape->ending == ADDING;
+    const bool is_layer = shape->ending == AS_LAYER;
+    const Ending ending = {adds ? -0.5F : 1, adds ? 0.25F : 0, is_layer, is_layer, 0, INFINITY};
 
-    double *c = check_filled(check, c_floats, NAN);
-    for (size_t i = 0; i < c_floats; i++)
-        if ((int)(i % pitch) >= slack)
-            c[i] = bias[i % pitch - slack];
-    double *scales = check_magnitudes(check, c, c_floats);
-    const size_t a_row_step = shape->a_is_transposed ? 1 : a_pitch;
-    const size_t a_depth_step = shape->a_is_transposed ? a_pitch : 1;
-    reference_multiply(rows, columns, depth, (Strided){a + slack, a_row_step, a_depth_step},
-                       (Strided){b + slack, pitch, 1}, (Strided){c + slack, pitch, 1});
-    reference_multiply(
-        rows, columns, depth,
-        (Strided){check_magnitudes(check, a, a_floats) + slack, a_row_step, a_depth_step},
-        (Strided){check_magnitudes(check, b, b_floats) + slack, pitch, 1},
-        (Strided){scales + slack, pitch, 1});
-    for (size_t i = 0; shape->clamps && i < c_floats; i++)
-        c[i] = c[i] < 0 ? 0 : c[i];
+    double *c = check_zeros(check, floats);
+    double *scales = check_filled(check, floats, 1);
+    reference_multiply(shape->rows, shape->columns, shape->depth, a.values, b.values,
+                       (Strided){c + slack, pitch, 1});
+    reference_multiply(shape->rows, shape->columns, shape->depth, a.magnitudes, b.magnitudes,
+                       (Strided){scales + slack, pitch, 1});
+    for (size_t i = 0; i < floats; i++) {
+        const int column = (int)(i % pitch) - slack;
+        if (column < 0)
+            c[i] = adds ? before[i] : NAN;
+        else
+            c[i] = is_layer ? fmax(c[i] + bias[column], 0)
+                            : ending.alpha * c[i] + ending.beta * before[i];
+    }
 
-    const Slice output = check_output(check, c_floats);
-    const Product job = {.rows = rows,
-                         .columns = columns,
-                         .depth = depth,
-                         .a = {slice_after(check_input(check, a, a_floats), slack), a_pitch},
-                         .b = {slice_after(check_input(check, b, b_floats), slack), pitch},
+    const Slice output = adds ? check_state(check, before, floats) : check_output(check, floats);
+    const Product job = {.rows = shape->rows,
+                         .columns = shape->columns,
+                         .depth = shape->depth,
+                         .a = a.matrix,
+                         .b = b.matrix,
                          .c = {slice_after(output, slack), pitch},
-                         .a_is_transposed = shape->a_is_transposed,
-                         .bias = check_input(check, bias, shape->has_bias ? columns : 0),
-                         .clamp = shape->clamps ? (Clamp){0, INFINITY} : NO_CLAMP};
+                         .a_is_transposed = shape->form & A_TRANSPOSED,
+                         .b_is_transposed = shape->form & B_TRANSPOSED,
+                         .bias = check_input(check, bias, is_layer ? shape->columns : 0),
+                         .usual_rows = shape->rows};
     TRY(check->status);
-    matrix_add_product(&check->sequence, &job);
-    return check_expect(check, "c", output, c_floats,
-                        (Expected){c, scales, .relative = (depth + 2) * ROUNDING});
+    (stages ? product_add_staged : product_add_thin)(&check->sequence, &job, ending);
+    return check_expect(check, "c", output, floats,
+                        (Expected){c, scales, .relative = (shape->depth + 3) * ROUNDING});
+}
+
+static tc_status thin(Check *check, const void *shape) {
+    return product(check, shape, false);
+}
+
+static tc_status staged(Check *check, const void *shape) {
+    return product(check, shape, true);
 }
 
 typedef struct TransposeShape {
@@ -104,5 +142,7 @@ static tc_status transpose(Check *check, const void *given) {
     return check_expect(check, "out", output, out_floats, (Expected){.values = expected});
 }
 
-const Case MATRIX_CASES[] = {
-    CASE("product", product, PRODUCTS, 3), CASE("transpose", transpose, TRANSPOSES, 3), {0}};
+const Case MATRIX_CASES[] = {CASE("thin-product", thin, THIN, 3),
+                             CASE("product", staged, STAGED, 3),
+                             CASE("transpose", transpose, TRANSPOSES, 3),
+                             {0}};

@@ -9,8 +9,10 @@
 #include "tercet/metrics.h"
 #include "tercet/nearest.h"
 #include "tercet/net.h"
+#include "tercet/ops.h"
 #include "tercet/pixels.h"
 #include "tercet/plot.h"
+#include "tercet/sgd.h"
 #include "tercet/status.h"
 
 #endif

@@ -1,6 +1,7 @@
 /* Buffers: bounds and limits, and the poison and guard bands of a trial. */
 #include "core/memory.h"
 #include "device/backend.h"
+#include "device/keepsakes.h"
 
 enum {
     GUARD_WORDS = 1024
@@ -70,6 +71,8 @@ static bool guard_is_whole(const tc_buffer *buffer, size_t offset) {
 }
 
 void tc_buffer_destroy(tc_buffer *buffer) {
+    if (buffer)
+        keepsakes_forget_sequence(buffer->device);
     if (buffer && buffer->memory && device_check_process(buffer->device) == TC_OK) {
         tc_device *device = buffer->device;
         const size_t end = buffer->origin + words_in(buffer->bytes) * sizeof(uint32_t);

@@ -8,6 +8,7 @@
 #include "core/memory.h"
 #include "core/threads.h"
 #include "device/backend.h"
+#include "device/keepsakes.h"
 #include "device/self_test.h"
 
 enum {
@@ -148,6 +149,8 @@ tc_status tc_device_open(const tc_device_options *options, tc_device **device) {
 }
 
 void tc_device_close(tc_device *device) {
+    if (device)
+        keepsakes_release(device);
     if (device && device->state && device_check_process(device) == TC_OK)
         device->backend->close(device);
     memory_free(device);

@@ -42,6 +42,7 @@ struct tc_device {
     uint64_t bytes_held;
     uint64_t buffers_made;
     int broken_guards;
+    struct Keepsakes *kept; /* see keepsakes.h */
 };
 
 struct tc_buffer {

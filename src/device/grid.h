@@ -34,6 +34,11 @@ int grid_gangs(const tc_device *device, const Variant *variant);
  * all devices of a kind, so that choices made by it give the same sums on each. */
 int grid_breadth(const tc_device *device);
 
+/* The dialect's SKEW. */
+static inline int grid_skew(const tc_device *device) {
+    return device->traits.bunch > 1 ? device->traits.bunch : device->traits.lanes;
+}
+
 /* The time for `items` of equal cost that gangs take independently. */
 double grid_time(const tc_device *device, double items, double cost);
 

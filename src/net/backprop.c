@@ -16,7 +16,6 @@ tc_status backprop_begin(Store *store, const tc_net *net, size_t batch, tc_metho
                                     plan->maps[i].shape, &backprop->backward[i].input));
     backprop->weights = packing_upload(store, plan, net);
     backprop->gradient = store_floats(store, plan->weight_floats);
-    backprop->one = store_copy(store, &(float){1}, 1);
     return store->status;
 }
 
@@ -68,8 +67,7 @@ static void allocate_stage(Store *store, Backprop *backprop, int index) {
             store_floats(store, (size_t)out->shape.channels * plan->maps[index].map.image);
     } else if (stage->kind == STAGE_BATCH_NORM) {
         forward->norm = (BatchNorm){.scale_and_shift = forward->weights,
-                                    .running = slice_after(backprop->weights, stage->running),
-                                    .one = backprop->one};
+                                    .running = slice_after(backprop->weights, stage->running)};
         batch_norm_allocate(store, &forward->norm, out->shape.channels);
     }
 }
@@ -96,7 +94,7 @@ static void add_convolution_gradients(Sequence *sequence, const Backprop *backpr
                            slice_after(backprop->weights, stage->weights), gradient, routes,
                            backprop->gradients[index]);
     filter_gradient_add(sequence, &stage->convolution, &backward->filter, images,
-                        backprop->plan.maps[index], gradient, routes, backprop->one,
+                        backprop->plan.maps[index], gradient, routes,
                         slice_after(backprop->gradient, stage->weights));
 }
 
@@ -129,7 +127,7 @@ static void add_dense_gradients(Sequence *sequence, const Backprop *backprop, in
                                             .b = gradient,
                                             .c = {result, pitch},
                                             .clamp = NO_CLAMP});
-    matrix_add_row_sum(sequence, gradient, images, outputs, backprop->one,
+    matrix_add_row_sum(sequence, gradient, images, outputs,
                        slice_after(result, (size_t)depth * pitch));
 }
 
@@ -174,7 +172,7 @@ void backprop_add(Sequence *sequence, Backprop *backprop, int images, Slice loss
                                 backprop->backward[i].transformed);
         forward_add(sequence, plan, i, images, plan->maps, backprop->forward);
     }
-    learning_add_loss(sequence, backprop->step, images, plan->maps[plan->count],
+    learning_add_loss(sequence, learning_slots(backprop->step), images, plan->maps[plan->count],
                       backprop->gradients[plan->count].slice, losses);
     for (int i = plan->count - 1; i >= backprop->first_trained; i--)
         add_backward(sequence, backprop, i, images);

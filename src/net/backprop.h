@@ -16,7 +16,7 @@ typedef struct Backprop {
     Plan plan;
     int first_trained; /* no gradient goes further back than this stage */
     int capacity;      /* images at once */
-    Slice weights, gradient, step, one;
+    Slice weights, gradient, step;
     Maps gradients[NET_MOST_LAYERS + 1]; /* of the plan's maps, and laid out as they are */
     StageBuffers forward[NET_MOST_LAYERS];
     BackwardBuffers backward[NET_MOST_LAYERS];

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/finite.h"
 #include "core/memory.h"
 #include "core/random.h"
 #include "net/layer_text.h"
@@ -241,6 +242,23 @@ float *tc_net_weights(const tc_net *net) {
 
 const tc_tensor *tc_net_tensor(const tc_net *net, size_t index) {
     return index < net->info.tensor_count ? &net->tensors[index] : NULL;
+}
+
+bool net_has_same_layers(const tc_net *net, const tc_net *other) {
+    return strcmp(net->text, other->text) == 0 &&
+           memcmp(net->shapes, other->shapes, sizeof *net->shapes) == 0;
+}
+
+tc_status net_check_examples(const tc_net *net, const tc_examples *examples) {
+    const int classes = larger(net->info.outputs, 2);
+    REQUIRE(examples->images && examples->labels && examples->count >= 1 &&
+                examples->count <= INT32_MAX,
+            "training needs at least one image, each with a label");
+    for (size_t i = 0; i < examples->count; i++)
+        REQUIRE(examples->labels[i] >= 0 && examples->labels[i] < classes,
+                "example %zu has label %d, and the net has %d classes", i, examples->labels[i],
+                classes);
+    return check_images(examples->images, 0, examples->count, shape_values(net->info.input));
 }
 
 void net_fold_batch_norms(tc_net *net) {

@@ -48,6 +48,11 @@ static inline size_t shape_values(tc_shape shape) {
 tc_status net_parse_blank(tc_shape input, const char *layers, tc_net **net);
 tc_status net_copy_layout(const tc_net *net, tc_net **copy);
 
+bool net_has_same_layers(const tc_net *net, const tc_net *other);
+
+/* Sees that the labels are the net's classes, and that the pixels are finite. */
+tc_status net_check_examples(const tc_net *net, const tc_examples *examples);
+
 /* Moves each batch normalisation into the weights of the layer before, after which it is to be
  * skipped. */
 void net_fold_batch_norms(tc_net *net);

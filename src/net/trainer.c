@@ -1,7 +1,6 @@
 /* Training by mini-batches. A step writes a few hundred bytes and replays one recording. */
 #include <string.h>
 
-#include "core/finite.h"
 #include "core/hash.h"
 #include "core/memory.h"
 #include "kernels/descend.h"
@@ -36,18 +35,8 @@ struct tc_trainer {
     uint64_t steps, steps_at_last_loss;
 };
 
-static tc_status take_examples(tc_trainer *trainer, const tc_net *net) {
-    const tc_examples *examples = &trainer->examples;
+static tc_status take_class_weights(tc_trainer *trainer, const tc_net *net) {
     const int classes = larger(net->info.outputs, 2);
-    REQUIRE(examples->images && examples->labels && examples->count >= 1 &&
-                examples->count <= INT32_MAX,
-            "training needs at least one image, each with a label");
-    for (size_t i = 0; i < examples->count; i++)
-        REQUIRE(examples->labels[i] >= 0 && examples->labels[i] < classes,
-                "example %zu has label %d, and the net has %d classes", i, examples->labels[i],
-                classes);
-    TRY(check_images(examples->images, 0, examples->count, trainer->pixels));
-
     const float *given = trainer->options.class_weights;
     TRY(ALLOCATE(trainer->class_weights, classes));
     for (int i = 0; i < classes; i++) {
@@ -84,7 +73,8 @@ static tc_status set_up(tc_trainer *trainer, const tc_net *net) {
     REQUIRE(options->weight_decay >= 0 && isfinite(options->weight_decay),
             "weight decay must be a finite number, 0 or more");
     TRY(augmentation_check(&options->augmentation));
-    TRY(take_examples(trainer, net));
+    TRY(net_check_examples(net, &trainer->examples));
+    TRY(take_class_weights(trainer, net));
     TRY(net_copy_layout(net, &trainer->net));
     TRY(backprop_begin(store, net, options->batch, options->method, backprop));
 
@@ -140,7 +130,7 @@ static void record(tc_trainer *trainer, int images) {
     Sequence *sequence = &trainer->sequence;
     Backprop *backprop = &trainer->backprop;
     sequence_clear(sequence);
-    learning_add_draw(sequence, backprop->step, images, trainer->device_examples,
+    learning_add_draw(sequence, learning_slots(backprop->step), images, trainer->device_examples,
                       augmentation_is_active(&trainer->options.augmentation),
                       backprop->plan.maps[0]);
     backprop_add(sequence, backprop, images, trainer->losses);
@@ -227,9 +217,7 @@ tc_status tc_trainer_loss(tc_trainer *trainer, double *loss) {
 
 tc_status tc_trainer_fetch(tc_trainer *trainer, tc_net *net) {
     REQUIRE(trainer && net, "there is no trainer, or no net for its weights");
-    REQUIRE(strcmp(net->text, trainer->net->text) == 0 &&
-                memcmp(net->shapes, trainer->net->shapes, sizeof *net->shapes) == 0,
-            "the net differs from the one being trained");
+    REQUIRE(net_has_same_layers(net, trainer->net), "the net differs from the one being trained");
     return packing_download(trainer->backprop.weights, &trainer->backprop.plan, net, net->weights);
 }
 

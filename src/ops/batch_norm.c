@@ -35,7 +35,7 @@ static void add_factors(Sequence *sequence, const BatchNorm *norm, int images, M
            sums, .input = in.slice, .gradient = gradient.slice, .centres = centres,
            .partial = norm->partial);
     matrix_add_row_sum(sequence, (Matrix){norm->partial, 2 * pitch}, sums.slices, 2 * pitch,
-                       norm->one, norm->totals);
+                       norm->totals);
 
     const batch_norm_args args = {.pitch = pitch,
                                   .count = (float)rows * (float)in.shape.width,

@@ -12,7 +12,6 @@
 typedef struct BatchNorm {
     Slice scale_and_shift;
     Slice running; /* the mean and the variance */
-    Slice one;     /* holds a 1 */
     Slice partial, totals, factors;
 } BatchNorm;
 

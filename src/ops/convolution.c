@@ -61,8 +61,7 @@ Tiling convolution_tiling(const tc_device *device, const Convolution *conv, RunS
                           bool takes_all_blocks) {
     const Traits *traits = &device->traits;
     const int block = run.vectors * traits->lanes;
-    /* Keeps the positions on different banks of local memory, or sets of the cache. */
-    const int skew = traits->bunch > 1 ? traits->bunch : traits->lanes;
+    const int skew = grid_skew(device);
     const int widest = larger(pitch_of(device, conv->channels), block);
     Tiling tiling = {.across = divide_up(conv->width, run.m),
                      .down = divide_up(conv->height, run.m),

@@ -47,7 +47,7 @@ FilterGradient filter_gradient_create(Store *store, const ConvolutionPlan *plan,
 
 void filter_gradient_add(Sequence *sequence, const ConvolutionPlan *plan,
                          const FilterGradient *work, int images, Maps in, Maps gradient,
-                         Slice routes, Slice one, Slice result) {
+                         Slice routes, Slice result) {
     const tc_device *device = sequence->device;
     const int pixels = pixels_of(plan, images);
     const int span = larger(divide_up(pixels, work->most_slices), FEWEST_SLICE_PIXELS);
@@ -58,7 +58,7 @@ void filter_gradient_add(Sequence *sequence, const ConvolutionPlan *plan,
            .input = in.slice, .gradient = gradient.slice, .routes = routes,
            .partial = work->partial);
     const int floats = (int)plan->weight_floats;
-    matrix_add_row_sum(sequence, (Matrix){work->partial, floats}, args.slices, floats, one, result);
+    matrix_add_row_sum(sequence, (Matrix){work->partial, floats}, args.slices, floats, result);
 }
 
 tc_status input_gradient_plan(const tc_device *device, const ConvolutionPlan *plan, tc_shape in,

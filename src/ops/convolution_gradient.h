@@ -18,7 +18,7 @@ FilterGradient filter_gradient_create(Store *store, const ConvolutionPlan *plan,
 /* `result` lies as the weights do. */
 void filter_gradient_add(Sequence *sequence, const ConvolutionPlan *plan,
                          const FilterGradient *work, int images, Maps in, Maps gradient,
-                         Slice routes, Slice one, Slice result);
+                         Slice routes, Slice result);
 
 /* ---- Of the input ---- */
 

@@ -4,11 +4,7 @@
 #include "kernels/descend.h"
 #include "kernels/draw.h"
 
-static Slice slots_of(Slice step) {
-    return slice_after(step, sizeof(Step) / sizeof(float));
-}
-
-void learning_add_draw(Sequence *sequence, Slice step, int images, Slice examples, bool warps,
+void learning_add_draw(Sequence *sequence, Slice slots, int images, Slice examples, bool warps,
                        Maps out) {
     const tc_device *device = sequence->device;
     const tc_shape shape = out.shape;
@@ -20,14 +16,14 @@ void learning_add_draw(Sequence *sequence, Slice step, int images, Slice example
                             .channels = shape.channels,
                             .warps = warps};
     LAUNCH(sequence, draw, grid_spread(device, draw_kernel.variants, args.strips.count), args,
-           .examples = examples, .slots = slots_of(step), .output = out.slice);
+           .examples = examples, .slots = slots, .output = out.slice);
 }
 
-void learning_add_loss(Sequence *sequence, Slice step, int images, Maps scores, Slice gradient,
+void learning_add_loss(Sequence *sequence, Slice slots, int images, Maps scores, Slice gradient,
                        Slice losses) {
     const cross_entropy_args args = {images, scores.shape.channels, scores.map.image};
     const Grid grid = grid_spread(sequence->device, cross_entropy_kernel.variants, images);
-    LAUNCH(sequence, cross_entropy, grid, args, .scores = scores.slice, .slots = slots_of(step),
+    LAUNCH(sequence, cross_entropy, grid, args, .scores = scores.slice, .slots = slots,
            .gradient = gradient, .losses = losses);
 }
 

@@ -1,16 +1,21 @@
 /* The ends of a training step: drawing a batch, its loss, and moving the weights. `step` holds a
- * Step and then the batch's Slots (see kernels/parts/step.h). */
+ * Step, and `slots` a Slot for each image (see kernels/parts/step.h). */
 #ifndef TERCET_OPS_LEARNING_H
 #define TERCET_OPS_LEARNING_H
 
 #include "kernels/parts/step.h"
 #include "ops/maps.h"
 
-void learning_add_draw(Sequence *sequence, Slice step, int images, Slice examples, bool warps,
+/* The slots that follow a step in its buffer. */
+static inline Slice learning_slots(Slice step) {
+    return slice_after(step, sizeof(Step) / sizeof(float));
+}
+
+void learning_add_draw(Sequence *sequence, Slice slots, int images, Slice examples, bool warps,
                        Maps out);
 
 /* `gradient` lies as `scores` do. Each image's loss is added to its place in `losses`. */
-void learning_add_loss(Sequence *sequence, Slice step, int images, Maps scores, Slice gradient,
+void learning_add_loss(Sequence *sequence, Slice slots, int images, Maps scores, Slice gradient,
                        Slice losses);
 
 typedef struct Descent {

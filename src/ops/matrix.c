@@ -1,105 +1,86 @@
 #include "ops/matrix.h"
 
-#include "kernels/thin_product.h"
+#include "device/keepsakes.h"
+#include "kernels/sum_slices.h"
 #include "kernels/transpose.h"
+#include "ops/product.h"
 
 enum {
+    FEWEST_STAGED_ROWS = 8,
+    CACHED_FLOATS = 150 << 10, /* of B, which the thin kernel reads again for each few rows */
+    GPU_THIN_WORK = 1 << 25,   /* multiply-adds that take a GPU about as long as one launch */
+    STREAMED_FLOATS = 4 << 20,
     SHORTEST_STRAND = 4
 };
 
-static int64_t tiles_of(const tc_device *device, const Variant *variant, int rows, int columns) {
-    const thin_product_variant *tile = variant->values;
-    return (int64_t)divide_up(rows, tile->rows) *
-           divide_up(columns, (int64_t)tile->vectors * device->traits.lanes);
+static bool repays_staging(const tc_device *device, const Product *product) {
+    const int64_t b_floats = (int64_t)product->depth * product->columns;
+    if (product->usual_rows < FEWEST_STAGED_ROWS)
+        return false;
+    return device->traits.target == ON_GPU ? b_floats * product->usual_rows > GPU_THIN_WORK
+                                           : b_floats > CACHED_FLOATS;
 }
 
-static int group_gangs(const tc_device *device, const Variant *variant) {
-    return device->traits.target == ON_GPU ? variant->gangs : 1;
-}
-
-static int scratch_of(const tc_device *device, const Variant *variant) {
-    const thin_product_variant *tile = variant->values;
-    return group_gangs(device, variant) * tile->rows * tile->vectors * device->traits.lanes;
-}
-
-/* As many as it takes to keep the device busy. */
-static int strands_of(const tc_device *device, const Variant *variant, const Product *product) {
-    const int64_t tiles = tiles_of(device, variant, product->usual_rows, product->columns);
-    int strands = 1;
-    while (2 * strands <= group_gangs(device, variant) &&
-           strands * tiles < 2LL * grid_breadth(device) &&
-           2 * strands * SHORTEST_STRAND <= product->depth)
-        strands *= 2;
-    return strands;
-}
-
-static double thin_product_cost(const tc_device *device, const Variant *variant, const void *job) {
-    const Product *product = job;
-    const thin_product_variant *tile = variant->values;
-    if (scratch_of(device, variant) > device->traits.scratch_floats)
-        return INFINITY;
-    const int strands = strands_of(device, variant, product);
-    const double sums = tile->rows * tile->vectors;
-    const double latency = 8; /* of a multiply-add, in the operations that could overlap it */
-    const double step = fmax(sums, latency) + tile->rows / 2. + tile->vectors;
-    const double tiles = (double)tiles_of(device, variant, product->usual_rows, product->columns);
-    return grid_time(device, tiles * strands, divide_up(product->depth, strands) * step + 4 * sums);
-}
-
-/* Whole vectors may run into the next row, but not past the last. */
-static int whole_columns(const Product *product) {
-    const Matrix *b = &product->b;
-    if (b->pitch % 4 || b->slice.offset % 4)
-        return 0;
-    const size_t last_row = b->slice.offset + (size_t)(product->depth - 1) * b->pitch;
-    const size_t left = b->slice.buffer->bytes / sizeof(float) - last_row;
-    return left < INT32_MAX ? (int)left : INT32_MAX;
+/* The thin kernel loads rows of B. */
+static void untranspose_b(Sequence *sequence, Product *product) {
+    const int pitch = pitch_of(sequence->device, product->columns);
+    const Matrix rows = {sequence_workspace(sequence, (size_t)product->depth * pitch), pitch};
+    matrix_add_reversed_transpose(sequence, product->b, 1, product->columns, product->depth, rows);
+    product->b = rows;
 }
 
 void matrix_add_product(Sequence *sequence, const Product *given) {
-    const tc_device *device = sequence->device;
     Product product = *given;
     if (!product.usual_rows)
         product.usual_rows = product.rows;
-    const Variant *variant = grid_choose(device, &thin_product_kernel, thin_product_cost, &product);
-    const int strands = strands_of(device, variant, &product);
-    const thin_product_args args = {.rows = product.rows,
-                                    .columns = product.columns,
-                                    .depth = product.depth,
-                                    .a_row_step = product.a_is_transposed ? 1 : product.a.pitch,
-                                    .a_depth_step = product.a_is_transposed ? product.a.pitch : 1,
-                                    .b_pitch = product.b.pitch,
-                                    .c_pitch = product.c.pitch,
-                                    .b_whole_columns = whole_columns(&product),
-                                    .tiles_a_group = group_gangs(device, variant) / strands,
-                                    .strands = strands,
-                                    .has_bias = product.bias.buffer != NULL,
-                                    .clamps = product.clamp.low > -INFINITY ||
-                                              product.clamp.high < INFINITY,
-                                    .low = product.clamp.low,
-                                    .high = product.clamp.high};
-    const int64_t groups =
-        tiles_of(device, variant, divide_up(args.rows, args.tiles_a_group), args.columns);
-    const Grid grid = {variant, (int)groups, scratch_of(device, variant)};
-    LAUNCH(sequence, thin_product, grid, args, .a = product.a.slice, .b = product.b.slice,
-           .bias = product.bias, .c = product.c.slice);
+    const Ending ending = {.alpha = product.scales ? product.alpha : 1,
+                           .beta = product.beta,
+                           .has_bias = product.bias.buffer != NULL,
+                           .clamps = product.clamp.low > -INFINITY || product.clamp.high < INFINITY,
+                           .low = product.clamp.low,
+                           .high = product.clamp.high};
+    if ((product.b_is_transposed || repays_staging(sequence->device, &product)) &&
+        product_can_be_staged(sequence->device, &product)) {
+        product_add_staged(sequence, &product, ending);
+        return;
+    }
+    if (product.b_is_transposed)
+        untranspose_b(sequence, &product);
+    if (sequence->status == TC_OK)
+        product_add_thin(sequence, &product, ending);
 }
 
-void matrix_add_row_sum(Sequence *sequence, Matrix matrix, int rows, int columns, Slice one,
-                        Slice sum) {
-    matrix_add_product(sequence, &(Product){.rows = 1,
-                                            .columns = columns,
-                                            .depth = rows,
-                                            .a = {one, 0},
-                                            .a_is_transposed = true,
-                                            .b = matrix,
-                                            .c = {sum, columns},
-                                            .clamp = NO_CLAMP});
+void product_add_slice_sum(Sequence *sequence, const Product *product, Ending ending, Matrix first,
+                           int slices, int step) {
+    const tc_device *device = sequence->device;
+    const Variant *variant = sum_slices_kernel.variants;
+    const int across = divide_up(product->columns, device->traits.lanes);
+    int strands = 1;
+    while (2 * strands <= variant->gangs && 2 * strands * SHORTEST_STRAND <= slices &&
+           (int64_t)strands * product->usual_rows * across < 2LL * grid_breadth(device))
+        strands *= 2;
+    const sum_slices_args args = {.rows = product->rows,
+                                  .columns = product->columns,
+                                  .slices = slices,
+                                  .pitch = first.pitch,
+                                  .slice_step = step,
+                                  .c_pitch = product->c.pitch,
+                                  .vectors_a_group = variant->gangs / strands,
+                                  .strands = strands,
+                                  .ending = ending};
+    const Grid grid = {variant, divide_up((int64_t)args.rows * across, args.vectors_a_group),
+                       variant->gangs * device->traits.lanes};
+    LAUNCH(sequence, sum_slices, grid, args, .matrices = first.slice, .bias = product->bias,
+           .c = product->c.slice);
+}
+
+void matrix_add_row_sum(Sequence *sequence, Matrix matrix, int rows, int columns, Slice sum) {
+    const Product row = {.rows = 1, .usual_rows = 1, .columns = columns, .c = {sum, columns}};
+    product_add_slice_sum(sequence, &row, (Ending){.alpha = 1}, matrix, rows, matrix.pitch);
 }
 
 void matrix_add_reversed_transpose(Sequence *sequence, Matrix in, int matrices, int rows,
                                    int columns, Matrix out) {
-    const tc_device *device = sequence->device;
     const int in_step = matrices > 1 ? rows * in.pitch : 0;
     const transpose_args args = {.matrices = matrices,
                                  .rows = rows,
@@ -107,9 +88,12 @@ void matrix_add_reversed_transpose(Sequence *sequence, Matrix in, int matrices, 
                                  .in_pitch = in.pitch,
                                  .out_pitch = out.pitch,
                                  .in_step = -in_step,
+                                 .streams = (int64_t)matrices * rows * columns > STREAMED_FLOATS,
                                  .out_step = matrices > 1 ? columns * out.pitch : 0};
-    const int items =
-        matrices * divide_up(rows, device->traits.lanes) * divide_up(columns, TRANSPOSE_COLUMNS);
-    LAUNCH(sequence, transpose, grid_spread(device, transpose_kernel.variants, items), args,
+    const Grid grid = {transpose_kernel.variants,
+                       matrices * divide_up(rows, TRANSPOSE_SIDE) *
+                           divide_up(columns, TRANSPOSE_SIDE),
+                       TRANSPOSE_SIDE * (TRANSPOSE_SIDE + grid_skew(sequence->device))};
+    LAUNCH(sequence, transpose, grid, args,
            .input = slice_after(in.slice, (size_t)(matrices - 1) * in_step), .output = out.slice);
 }

@@ -9,10 +9,9 @@
 #define TERCET_KERNELS_PARTS_WINOGRAD_RUN_CL
 
 #include "kernels/parts/finish.cl"
+#include "kernels/parts/tile_product.cl"
 
 #define WINOGRAD_MOST_SIDE 6
-#define WINOGRAD_MOST_TILES 16
-#define WINOGRAD_MOST_VECTORS 4
 
 typedef struct {
     int image, y, x;
@@ -88,29 +87,19 @@ FUNCTION void stage_tile(Convolution conv, GLOBAL const float *input, Corner cor
     }
 }
 
-FUNCTION void multiply_bunch(vf sums[WINOGRAD_MOST_TILES][WINOGRAD_MOST_VECTORS],
-                             LOCAL const float *staged, GLOBAL const float *filter, ptrdiff_t pitch,
-                             const RunShape shape) {
-    vf weights[BUNCH][WINOGRAD_MOST_VECTORS];
+FUNCTION void multiply_bunch(Tile sums, LOCAL const float *staged, GLOBAL const float *filter,
+                             ptrdiff_t pitch, const RunShape shape) {
+    RightBunch weights;
     UNROLLED (b, BUNCH)
         UNROLLED (v, shape.vectors)
             weights[b][v] = vf_load(filter + b * pitch + v * LANES);
-    UNROLLED (tile, shape.tiles) {
-        float inputs[BUNCH];
-        bunch_load_local(inputs, staged + tile * LANES);
-        UNROLLED (b, BUNCH)
-            UNROLLED (v, shape.vectors)
-                sums[tile][v] = vf_madd(vf_splat(inputs[b]), weights[b][v], sums[tile][v]);
-    }
+    tile_add_bunch(sums, staged, LANES, weights, shape.tiles, shape.vectors);
 }
 
-FUNCTION void multiply_position(vf sums[WINOGRAD_MOST_TILES][WINOGRAD_MOST_VECTORS],
-                                LOCAL const float *staged, GLOBAL const float *filter,
+FUNCTION void multiply_position(Tile sums, LOCAL const float *staged, GLOBAL const float *filter,
                                 Convolution conv, const RunShape shape) {
     const ptrdiff_t pitch = conv.pitch;
-    UNROLLED (tile, shape.tiles)
-        UNROLLED (v, shape.vectors)
-            sums[tile][v] = vf_zero();
+    tile_clear(sums, shape.tiles, shape.vectors);
     for (int left = conv.channels; left > 0; left -= LANES) {
         /* A short run waits on its weights, unless it asks for all of them at once. */
         if (shape.tiles <= 4 && left >= LANES) {
@@ -174,7 +163,7 @@ FUNCTION void winograd_run(Convolution conv, Operands operands, Tiling tiling, i
         group_barrier();
         for (int round = 0; round < positions; round += GANGS) {
             const int position = round + GANG;
-            vf sums[WINOGRAD_MOST_TILES][WINOGRAD_MOST_VECTORS];
+            Tile sums;
             if (position < positions)
                 multiply_position(sums, staged + position * step,
                                   operands.weights + position * filter_step + channel, conv, shape);

@@ -1,0 +1,17 @@
+/* A perceptron's layers as the kernel of per-image descent has them: all but the first matrix. */
+#ifndef TERCET_NET_SGD_LAYERS_H
+#define TERCET_NET_SGD_LAYERS_H
+
+#include "kernels/sgd_steps.h"
+#include "net/net.h"
+#include "ops/store.h"
+
+/* Describes the layers and the activation, or says why the net is no perceptron. */
+tc_status sgd_layers_describe(const tc_device *device, const tc_net *net, sgd_steps_args *args);
+
+size_t sgd_layers_floats(const sgd_steps_args *args);
+
+/* Copies the weights from the net to `packed`, or back. */
+void sgd_layers_exchange(const sgd_steps_args *args, const tc_net *net, float *packed, bool packs);
+
+#endif
