@@ -12,12 +12,6 @@ typedef struct {
     int top, bottom, left, right, near, far;
 } Part;
 
-/* Lines to prefetch, one at each step of the depth. */
-typedef struct {
-    GLOBAL const float *line;
-    int step;
-} Lookahead;
-
 /* Stages the slab of A that starts at (top, near), and B too if it is the block's first. */
 FUNCTION void fetch(product_args args, Part part, int top, int near, LOCAL float *buffer,
                     const product_variant variant) {
@@ -45,7 +39,7 @@ FUNCTION void fetch(product_args args, Part part, int top, int near, LOCAL float
 
 /* A tile's rows are interleaved with those of the others in its slab. */
 FUNCTION void multiply(Tile sums, LOCAL const float *buffer, int down, int across, int depth,
-                       Lookahead ahead, const product_variant variant) {
+                       const product_variant variant) {
     const int width = variant.vectors * LANES;
     const int a_pitch = PRODUCT_A_PITCH(variant, SKEW);
     LOCAL const float *a = buffer + down * a_pitch;
@@ -56,8 +50,6 @@ FUNCTION void multiply(Tile sums, LOCAL const float *buffer, int down, int acros
             UNROLLED (v, variant.vectors)
                 right[i][v] = vf_load_local(b + i * width + v * LANES);
         tile_add_bunch(sums, a, variant.down * a_pitch, right, variant.rows, variant.vectors);
-        prefetch_line(ahead.line);
-        ahead.line += ahead.step;
     }
 }
 
@@ -92,7 +84,6 @@ FUNCTION void keep_in_registers(product_args args, Part part, int tile, LOCAL fl
                                 const product_variant variant) {
     const int buffer_floats = PRODUCT_A_FLOATS(variant, SKEW) + PRODUCT_B_FLOATS(variant, LANES);
     const bool has_tile = tile < variant.down * variant.across;
-    const Lookahead none = {part.b, 0};
     Tile sums;
     tile_clear(sums, variant.rows, variant.vectors);
     int turn = 0;
@@ -101,29 +92,13 @@ FUNCTION void keep_in_registers(product_args args, Part part, int tile, LOCAL fl
             fetch(args, part, part.top, next, scratch + turn * buffer_floats, variant);
         if (next > part.near && has_tile)
             multiply(sums, scratch + (turn ^ 1) * buffer_floats, tile % variant.down,
-                     tile / variant.down, variant.step, none, variant);
+                     tile / variant.down, variant.step, variant);
         copies_wait();
         group_barrier();
     }
     if (has_tile)
         finish(sums, args, args.ending, part, part.top + tile % variant.down, tile / variant.down,
                variant);
-}
-
-/* What one tile of a slab asks of memory while it works: a share of the next slab of A, or in the
- * block's last slabs, a column of lines of the next step of B. */
-FUNCTION Lookahead look_ahead(product_args args, Part part, int top, int near, int tile, int tiles,
-                              const product_variant variant) {
-    const int slab = variant.rows * variant.down;
-    for (int row = tile; row < slab && !args.a_is_transposed; row += tiles)
-        for (int k = near; k < least(near + variant.step, part.far); k += LINE_FLOATS)
-            prefetch_line(part.a + (top + slab + row) * args.a_pitch + k);
-    const int column = part.left + ((part.bottom - top - 1) / slab * tiles + tile) * LINE_FLOATS;
-    const bool walks =
-        column < part.right && near + variant.step < part.far && !args.b_is_transposed;
-    const Lookahead ahead = {part.b + (walks ? (near + variant.step) * args.b_pitch + column : 0),
-                             walks ? args.b_pitch : 0};
-    return ahead;
 }
 
 FUNCTION void keep_in_cache(product_args args, Part part, LOCAL float *scratch,
@@ -147,7 +122,7 @@ FUNCTION void keep_in_cache(product_args args, Part part, LOCAL float *scratch,
                 Tile sums;
                 tile_clear(sums, variant.rows, variant.vectors);
                 multiply(sums, scratch, down, across, least(variant.step, part.far - near),
-                         look_ahead(args, part, top, near, tile, tiles, variant), variant);
+                         variant);
                 finish(sums, args, ending, part, top + down, across, variant);
             }
             group_barrier();

@@ -64,7 +64,7 @@ static double staged_cost(const tc_device *device, const Variant *variant, const
         return INFINITY;
     const int height = shape->rows * shape->down;
     const int tile_width = shape->vectors * device->traits.lanes;
-    const double loads = 1 + 1. / shape->vectors / 8 + 1. / shape->rows;
+    const double loads = 1 + (shape->is_resident ? 0.125 : 0.5) / shape->vectors + 1. / shape->rows;
     if (!shape->is_resident)
         return loads * round_up(product->rows, height) * round_up(product->columns, tile_width);
     /* A unit works through its groups, and one alone cannot hide its own waits. */

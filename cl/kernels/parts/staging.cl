@@ -4,6 +4,8 @@
 
 #include "kernels/parts/columns.cl"
 
+#define PREFETCHED_ROWS 12 /* ahead of the copy; a slab of a product on Zen 5 */
+
 /* A block of `rows` x `columns`, which lies in memory as columns x rows if it is transposed. */
 typedef struct {
     GLOBAL const float *corner;
@@ -38,6 +40,8 @@ FUNCTION void copy_rows(LOCAL float *to, Staging staging, Block block, int own, 
         GLOBAL const float *from = block.corner + row * block.pitch;
         if (staging.height % gangs != 0 && row >= staging.height)
             break;
+        for (int x = 0; x < staging.vectors * LANES; x += LINE_FLOATS)
+            prefetch_line(from + PREFETCHED_ROWS * block.pitch + x);
         for (int v = 0; v < staging.vectors; v++)
             if (is_whole)
                 vf_copy(to + staged_at(staging, row, v), from + v * LANES);
