@@ -15,9 +15,12 @@ function(tercet_add_tests name)
 endfunction()
 
 add_subdirectory(classify)
+add_subdirectory(conformance)
 add_subdirectory(core)
+add_subdirectory(device)
 add_subdirectory(metrics)
 add_subdirectory(model)
+add_subdirectory(net)
 
 if(TERCET_APPS)
   add_subdirectory(apps)

@@ -27,7 +27,7 @@ tc_status tc_buffer_create(tc_device *device, size_t bytes, tc_buffer **buffer) 
     REQUIRE(device && bytes > 0, "a buffer needs a device and at least one byte");
     TRY(device_check_process(device));
     if (bytes > device_room_for_buffer(device))
-        return FAIL(TC_OUT_OF_MEMORY, "%s has room for a buffer of %.1f MB, and %.1f MB are needed",
+        return FAIL(TC_OUT_OF_MEMORY, "%s has room for a buffer of %.4g MB, and %.4g MB are needed",
                     device->info.id, (double)device_room_for_buffer(device) / 1e6,
                     (double)bytes / 1e6);
 

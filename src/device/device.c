@@ -173,3 +173,8 @@ uint64_t device_room(const tc_device *device) {
 uint64_t device_room_for_buffer(const tc_device *device) {
     return tighter(device_room(device), device->traits.largest_buffer);
 }
+
+size_t device_workspace_floats(const tc_device *device, size_t wanted) {
+    const uint64_t bytes = tighter(device->traits.memory / 32, device->traits.largest_buffer / 2);
+    return bytes / sizeof(float) < wanted ? (size_t)(bytes / sizeof(float)) : wanted;
+}

@@ -73,6 +73,9 @@ tc_status device_check_process(const tc_device *device);
 uint64_t device_room_for_buffer(const tc_device *device);
 uint64_t device_room(const tc_device *device);
 
+/* `wanted`, or fewer floats if a workspace of that size would crowd the device. */
+size_t device_workspace_floats(const tc_device *device, size_t wanted);
+
 tc_status buffer_create_zeroed(tc_device *device, size_t floats, tc_buffer **buffer);
 
 #endif

@@ -219,7 +219,7 @@ tc_status plan_capacity(const tc_device *device, const Plan *plan, size_t larges
     const uint64_t fit = in_all < in_one ? in_all : in_one;
     *images = fit < (uint64_t)plan->batch ? (int)fit : plan->batch;
     if (!*images)
-        return FAIL(TC_OUT_OF_MEMORY, "one image needs %.1f MB on %s, where %.1f MB are left",
+        return FAIL(TC_OUT_OF_MEMORY, "one image needs %.4g MB on %s, where %.4g MB are left",
                     (double)total * sizeof(float) / 1e6 * 4 / 3, device->info.id,
                     (double)device_room(device) / 1e6);
     return TC_OK;

@@ -40,7 +40,8 @@ FilterGradient filter_gradient_create(Store *store, const ConvolutionPlan *plan,
     const int for_breadth = divide_up(items, tiles_of(device, &plan->conv, variant));
     const int for_cache =
         divide_up((int64_t)pixels_of(plan, images) * plan->conv.pitch, CACHED_SLICE_FLOATS);
-    const int affordable = larger((int)(MOST_PARTIAL_FLOATS / plan->weight_floats), 1);
+    const int affordable = larger(
+        (int)(device_workspace_floats(device, MOST_PARTIAL_FLOATS) / plan->weight_floats), 1);
     const int slices = smaller(larger(for_breadth, for_cache), affordable);
     return (FilterGradient){variant, slices, store_floats(store, slices * plan->weight_floats)};
 }

@@ -29,7 +29,8 @@ static int slice_depth_of(const tc_device *device, const Product *product) {
     const int64_t floats = (int64_t)product->usual_rows * pitch_of(device, product->columns);
     int slices = (int)((is_gpu ? 4 * GPU_BLOCKS : CPU_BLOCKS) / blocks);
     slices = smaller(slices, product->depth / SHALLOWEST_SLICE);
-    slices = smaller(slices, (int)(MOST_PARTIAL_FLOATS / floats));
+    slices = smaller(slices,
+                     (int)((int64_t)device_workspace_floats(device, MOST_PARTIAL_FLOATS) / floats));
     if (slices < 2 || product->depth < 4LL * smaller(product->usual_rows, product->columns) ||
         (is_gpu && blocks >= GPU_BLOCKS))
         return product->depth;

@@ -1,0 +1,1 @@
+tercet_add_tests(net SOURCES describing.c scoring.c training.c)
