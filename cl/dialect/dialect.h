@@ -80,6 +80,12 @@ FUNCTION vi vi_count_from(int first) {
     return vi_add(vi_splat(first), vi_lane());
 }
 
+/* The same, but stopping at `last`. */
+FUNCTION vi vi_count_up_to(int first, int last) {
+    const vi counted = vi_count_from(first);
+    return vi_select(vi_less(counted, vi_splat(last)), counted, vi_splat(last));
+}
+
 /* The nearest integer, halves to even, for |x| < 2^22: adding 1.5 * 2^23 leaves no fraction. */
 FUNCTION vi vi_round(vf x) {
     const vf shifter = vf_splat(12582912.F);

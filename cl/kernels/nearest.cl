@@ -20,9 +20,7 @@ FUNCTION void stage_rows(nearest_args args, GLOBAL const float *data, int top, i
                 vf_store_local(to + c * variant.vectors * LANES, vf_mul(four[c], factor));
             continue;
         }
-        const vi last = vi_splat(args.rows - 1);
-        const vi rows = vi_select(vi_less(vi_count_from(row), last), vi_count_from(row), last);
-        const vi starts = vi_mul(rows, vi_splat(args.data_pitch));
+        const vi starts = vi_mul(vi_count_up_to(row, args.rows - 1), vi_splat(args.data_pitch));
         for (int c = 0; c < least(4, count - column); c++)
             vf_store_local(to + c * variant.vectors * LANES,
                            vf_mul(vf_gather(data + column + c, starts), factor));

@@ -44,7 +44,7 @@ static void add_tallies(Sequence *sequence, Store *store, const Contest *contest
                         Slice totals, int action) {
     const tc_device *device = sequence->device;
     const tally_args tally = tally_args_of(device, contest);
-    const Slice tallies = store_floats(store, tally.shards * totals_floats(contest));
+    const Slice tallies = store_working(store, 0, tally.shards * totals_floats(contest));
     sequence_require(sequence, store->status);
     LAUNCH(sequence, tally,
            grid_spread(device, tally_kernel.variants, tally.maps * tally.shards * tally.owners),

@@ -66,9 +66,9 @@ static int wanted_of(Ranks ranks) {
 }
 
 static Ranks ranks_create(Store *store, size_t rows, bool has_second) {
-    return (Ranks){store_floats(store, rows), store_floats(store, rows),
-                   store_floats(store, has_second ? rows : 0),
-                   store_floats(store, has_second ? rows : 0)};
+    return (Ranks){store_working(store, 0, rows), store_working(store, 1, rows),
+                   store_working(store, 2, has_second ? rows : 0),
+                   store_working(store, 3, has_second ? rows : 0)};
 }
 
 #define RANK_SLICES(ranks)                                                                         \

@@ -1,3 +1,5 @@
+#include "kernels/parts/ranking.h"
+
 /* The two least scores that each lane has been offered, by compare and select. Offers come in the
  * order of their nodes, so a tie stays with the lowest. */
 typedef struct {
