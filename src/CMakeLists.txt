@@ -15,6 +15,7 @@ add_subdirectory(model)
 add_subdirectory(net)
 add_subdirectory(pixels)
 add_subdirectory(ops)
+add_subdirectory(som)
 
 if(TERCET_APPS)
   add_subdirectory(io)

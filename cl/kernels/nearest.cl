@@ -1,30 +1,17 @@
 #include "kernels/nearest.h"
 #include "kernels/parts/ranking.cl"
+#include "kernels/parts/staging.cl"
 
 #define MOST_VECTORS 4
 #define MOST_NODES 8
 
-/* Lays `count` columns of the rows from `top` in scratch, one after another. Rows past the last
- * repeat it. */
+/* Lays `count` columns of the rows from `top` in scratch, one after another. */
 FUNCTION void stage_rows(nearest_args args, GLOBAL const float *data, int top, int count,
                          LOCAL float *scratch, const nearest_variant variant) {
-    const vf factor = vf_splat(args.is_dot ? -1.F : 1.F);
-    DEALT (item, ceiling(count, 4) * variant.vectors) {
-        const int row = top + item % variant.vectors * LANES;
-        const int column = item / variant.vectors * 4;
-        LOCAL float *to = scratch + (column * variant.vectors + item % variant.vectors) * LANES;
-        if (row + LANES <= args.rows && column + 4 <= count) {
-            vf four[4];
-            vf_load_columns(four, data + row * args.data_pitch + column, args.data_pitch);
-            UNROLLED (c, 4)
-                vf_store_local(to + c * variant.vectors * LANES, vf_mul(four[c], factor));
-            continue;
-        }
-        const vi starts = vi_mul(vi_count_up_to(row, args.rows - 1), vi_splat(args.data_pitch));
-        for (int c = 0; c < least(4, count - column); c++)
-            vf_store_local(to + c * variant.vectors * LANES,
-                           vf_mul(vf_gather(data + column + c, starts), factor));
-    }
+    const Staging staging = {ceiling(count, 4) * 4, variant.vectors, variant.vectors * LANES,
+                             variant.vectors, 0};
+    stage_block(scratch, staging, block_at(data, args.data_pitch, true, 0, top, count, args.rows),
+                GANG, GANGS);
 }
 
 /* Adds the terms of the staged columns. `nodes` holds where each of the tile's nodes starts. */
@@ -74,8 +61,9 @@ FUNCTION void search(Ranking rankings[MOST_VECTORS], nearest_args args, GLOBAL c
         UNROLLED (n, variant.nodes)
             if (node + n < end)
                 UNROLLED (v, variant.vectors)
-                    rankings[v] = ranking_offer(rankings[v], sums[n][v], vi_splat(node + n),
-                                                variant.is_thorough);
+                    rankings[v] = ranking_offer(rankings[v],
+                                                is_dot ? vf_sub(vf_zero(), sums[n][v]) : sums[n][v],
+                                                vi_splat(node + n), variant.is_thorough);
     }
 }
 

@@ -11,6 +11,7 @@ extern const Case LEARNING_CASES[];
 extern const Case NET_CASES[];
 extern const Case SGD_CASES[];
 extern const Case NEAREST_CASES[];
+extern const Case KOHONEN_CASES[];
 extern const Case FAULT_CASES[];
 
 // clang-format off
@@ -24,6 +25,7 @@ static const Case *const TABLES[] = {
     NET_CASES,
     SGD_CASES,
     NEAREST_CASES,
+    KOHONEN_CASES,
     FAULT_CASES,
 };
 // clang-format on

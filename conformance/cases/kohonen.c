@@ -87,7 +87,7 @@ static tc_status batch(Check *check, const void *given) {
     const Slice radius = check_input(check, check_filled(check, 1, shape->radius), 1);
     const Slice won = check_input_words(check, winners, rows);
     TRY(check->status);
-    kmeans_add_totals(&check->sequence, &check->store, contest, won, totals, false);
+    kmeans_add_totals(&check->sequence, contest, won, totals, false);
     const Lattice lattice = lattice_of(shape->lattice, shape->neighbourhood);
     const int cut = shape->maps == 1 ? lattice.height / 2 : 0;
     Contest lower = *contest;
@@ -127,7 +127,7 @@ static tc_status online(Check *check, const void *given) {
                                check_input(check, schedule, 2 * count),
                                check_input(check, bounds, 2 * (size_t)shape->columns)};
     TRY(check->status);
-    kohonen_add_online(&check->sequence, &check->store, &problem.contest,
+    kohonen_add_online(&check->sequence, &problem.contest,
                        lattice_of(shape->lattice, shape->neighbourhood), &steps);
     return expect_codebook(check, &problem, 10. * shape->rows);
 }

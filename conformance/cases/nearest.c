@@ -126,7 +126,7 @@ static tc_status search(Check *check, const void *given) {
         ranks.second_scores = check_output(check, rows);
     }
     TRY(check->status);
-    nearest_add_search(&check->sequence, &check->store, &problem.contest,
+    nearest_add_search(&check->sequence, &problem.contest,
                        shape->is_dot ? TC_METRIC_DOT : TC_METRIC_EUCLIDEAN, ranks);
     int *winners;
     TRY(read_indices(check, ranks.winners, rows, &winners));
@@ -155,11 +155,10 @@ static tc_status kmeans(Check *check, const void *given) {
     const Slice found = check_output(check, rows);
     const Slice totals = check_output(check, totals_floats(contest));
     TRY(check->status);
-    nearest_add_search(&check->sequence, &check->store, contest, TC_METRIC_EUCLIDEAN,
-                       (Ranks){.winners = found});
-    kmeans_add_totals(&check->sequence, &check->store, contest, found, totals, false);
-    kmeans_add_totals(&check->sequence, &check->store, contest, found, totals, true);
-    kmeans_add_step(&check->sequence, &check->store, contest, found);
+    nearest_add_search(&check->sequence, contest, TC_METRIC_EUCLIDEAN, (Ranks){.winners = found});
+    kmeans_add_totals(&check->sequence, contest, found, totals, false);
+    kmeans_add_totals(&check->sequence, contest, found, totals, true);
+    kmeans_add_step(&check->sequence, contest, found);
     int *winners;
     TRY(read_indices(check, found, rows, &winners));
     TRY(expect_nodes(check, &problem, winners, NULL, (Slice){0}));

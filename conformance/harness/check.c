@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/hash.h"
+#include "ops/store.h"
 
 static const double DEFAULT_NMSE = 1e-12;
 
@@ -166,13 +167,11 @@ static tc_status check_inputs_unchanged(Check *check) {
 
 void check_begin(Check *check, tc_device *device, uint64_t seed) {
     *check = (Check){.device = device, .sequence = {.device = device}};
-    check->store.device = device;
     random_seed(&check->random, seed);
 }
 
 void check_end(Check *check) {
     sequence_clear(&check->sequence);
-    store_release(&check->store);
     for (const Watched *watched = check->watched; watched; watched = watched->next)
         tc_buffer_destroy(watched->buffer);
     arena_release(&check->arena);

@@ -9,7 +9,6 @@
 
 #include "core/random.h"
 #include "device/sequence.h"
-#include "ops/store.h"
 #include "reference/arena.h"
 
 /* The unit roundoff of a float: what one rounding may add, relatively. */
@@ -18,7 +17,6 @@
 typedef struct Check {
     tc_device *device;
     Sequence sequence; /* runs when a result is first read */
-    Store store;       /* for the working buffers of operations */
     Random random;
     Arena arena;
     char shape[160];

@@ -35,16 +35,8 @@ typedef struct tc_search {
     tc_buffer *winners, *scores, *runners_up, *second_scores;
 } tc_search;
 
-/* Searches on the buffers' device. */
+/* Searches on the buffers' device, without waiting for it. */
 tc_status tc_nearest(const tc_search *search);
-
-/* The same search, prepared once for many runs. The buffers must outlive it; their contents may
- * change between runs. A run does not wait for the device, and allocates nothing after the first.
- */
-typedef struct tc_searcher tc_searcher;
-tc_status tc_searcher_create(const tc_search *search, tc_searcher **searcher);
-tc_status tc_searcher_run(tc_searcher *searcher);
-void tc_searcher_destroy(tc_searcher *searcher);
 
 typedef struct tc_clustering {
     size_t rows; /* rows * columns is below 2^31 */

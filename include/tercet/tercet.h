@@ -13,6 +13,7 @@
 #include "tercet/pixels.h"
 #include "tercet/plot.h"
 #include "tercet/sgd.h"
+#include "tercet/som.h"
 #include "tercet/status.h"
 
 #endif

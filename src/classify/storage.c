@@ -68,22 +68,13 @@ tc_status tc_classifier_save(const tc_classifier *classifier, const char *path) 
     return model_save(path, kind, description, tensors, count + 1);
 }
 
-static tc_status unpack(json_t *value, const char *format, ...) {
-    json_error_t error;
-    va_list arguments;
-    va_start(arguments, format);
-    const int failed = json_vunpack_ex(value, &error, 0, format, arguments);
-    va_end(arguments);
-    return failed ? FAIL(TC_BAD_DATA, "%s", error.text) : TC_OK;
-}
-
 static tc_status unpack_preprocessing(json_t *description, Preprocessing *stored) {
     const char *by;
-    TRY(unpack(description, "{s{ss s[FFF] s[FFF] s{sF sF sF}}}", "preprocessing", "standardise_by",
-               &by, "mean", &stored->mean[0], &stored->mean[1], &stored->mean[2], "deviation",
-               &stored->deviation[0], &stored->deviation[1], &stored->deviation[2],
-               "training_range", "low", &stored->low, "high", &stored->high, "span",
-               &stored->span));
+    TRY(model_unpack(description, "{s{ss s[FFF] s[FFF] s{sF sF sF}}}", "preprocessing",
+                     "standardise_by", &by, "mean", &stored->mean[0], &stored->mean[1],
+                     &stored->mean[2], "deviation", &stored->deviation[0], &stored->deviation[1],
+                     &stored->deviation[2], "training_range", "low", &stored->low, "high",
+                     &stored->high, "span", &stored->span));
     stored->standardisation =
         strcmp(by, standardisations[TC_BY_PICTURE]) == 0 ? TC_BY_PICTURE : TC_BY_TRAINING_SET;
     REQUIRE(strcmp(by, standardisations[stored->standardisation]) == 0,
@@ -100,8 +91,9 @@ static tc_status unpack_decision(json_t *description, tc_classifier *classifier)
         return TC_OK;
     for (int i = 0; i < classifier->info.class_count; i++) {
         tc_operating_point *point = &classifier->thresholds[i];
-        TRY(unpack(json_array_get(thresholds, i), "{sF sF sF}", "threshold", &point->threshold,
-                   "sensitivity", &point->sensitivity, "specificity", &point->specificity));
+        TRY(model_unpack(json_array_get(thresholds, i), "{sF sF sF}", "threshold",
+                         &point->threshold, "sensitivity", &point->sensitivity, "specificity",
+                         &point->specificity));
     }
     classifier->info.thresholds = classifier->thresholds;
     return TC_OK;
@@ -114,7 +106,7 @@ static tc_status read_tensors(const Model *model, tc_classifier *classifier) {
         TRY(model_read(model, &tensor));
     }
     json_int_t seen;
-    TRY(unpack(model->description, "{sI}", "pictures_seen", &seen));
+    TRY(model_unpack(model->description, "{sI}", "pictures_seen", &seen));
     REQUIRE((uint64_t)seen <= model->data_size / sizeof(uint64_t), "fingerprints are missing");
     classifier->fingerprint_count = (size_t)seen;
     TRY(ALLOCATE(classifier->fingerprints, classifier->fingerprint_count));
@@ -128,15 +120,15 @@ static tc_status restore(const Model *model, tc_classifier **classifier) {
     json_t *names;
     tc_shape input;
     tc_ct_window window;
-    TRY(unpack(model->description, "{ss so s{si si si} ss s{s{sF sF}}}", "app", &app, "classes",
-               &names, "input", "width", &input.width, "height", &input.height, "channels",
-               &input.channels, "layers", &layers, "preprocessing", "window", "level",
-               &window.level, "width", &window.width));
+    TRY(model_unpack(model->description, "{ss so s{si si si} ss s{s{sF sF}}}", "app", &app,
+                     "classes", &names, "input", "width", &input.width, "height", &input.height,
+                     "channels", &input.channels, "layers", &layers, "preprocessing", "window",
+                     "level", &window.level, "width", &window.width));
     const char *classes[TC_MOST_CLASSES];
     const size_t count = json_array_size(names);
     REQUIRE(count <= TC_MOST_CLASSES, "it has more than %d classes", TC_MOST_CLASSES);
     for (size_t i = 0; i < count; i++)
-        TRY(unpack(json_array_get(names, i), "s", &classes[i]));
+        TRY(model_unpack(json_array_get(names, i), "s", &classes[i]));
 
     tc_net *net;
     TRY(net_parse_blank(input, layers, &net));

@@ -45,12 +45,6 @@ typedef struct Sequence {
 void sequence_add(Sequence *sequence, const Kernel *kernel, Grid grid, const Slice *slices,
                   const void *args);
 
-/* Fails the sequence if something that its launches need has failed. */
-static inline void sequence_require(Sequence *sequence, tc_status status) {
-    if (sequence->status == TC_OK)
-        sequence->status = status;
-}
-
 /* Records the sequence if this is its first run, and replays it without waiting. */
 tc_status sequence_run(Sequence *sequence);
 

@@ -58,6 +58,9 @@ void model_close(Model *model);
 /* Copies the tensor of that name, type and shape into `tensor->values`. */
 tc_status model_read(const Model *model, const ModelTensor *tensor);
 
+/* As json_unpack, with a status and a message. */
+tc_status model_unpack(json_t *value, const char *format, ...);
+
 /* Whether the file begins as a model does, sound or not. */
 bool model_is_at(const char *path);
 

@@ -133,3 +133,12 @@ tc_status model_read(const Model *model, const ModelTensor *tensor) {
     memcpy(tensor->values, model->data + start, (size_t)bytes);
     return TC_OK;
 }
+
+tc_status model_unpack(json_t *value, const char *format, ...) {
+    json_error_t error;
+    va_list arguments;
+    va_start(arguments, format);
+    const int failed = json_vunpack_ex(value, &error, 0, format, arguments);
+    va_end(arguments);
+    return failed ? FAIL(TC_BAD_DATA, "%s", error.text) : TC_OK;
+}

@@ -6,6 +6,7 @@
 
 #include "core/finite.h"
 #include "core/memory.h"
+#include "device/keepsakes.h"
 #include "kernels/tally.h"
 #include "kernels/totals.h"
 
@@ -40,12 +41,11 @@ static tally_args tally_args_of(const tc_device *device, const Contest *contest)
                         .owners = owners};
 }
 
-static void add_tallies(Sequence *sequence, Store *store, const Contest *contest, Slice winners,
-                        Slice totals, int action) {
+static void add_tallies(Sequence *sequence, const Contest *contest, Slice winners, Slice totals,
+                        int action) {
     const tc_device *device = sequence->device;
     const tally_args tally = tally_args_of(device, contest);
-    const Slice tallies = store_working(store, 0, tally.shards * totals_floats(contest));
-    sequence_require(sequence, store->status);
+    const Slice tallies = sequence_workspace(sequence, tally.shards * totals_floats(contest));
     LAUNCH(sequence, tally,
            grid_spread(device, tally_kernel.variants, tally.maps * tally.shards * tally.owners),
            tally, .data = contest->data.slice, .codebook = contest->codebook, .winners = winners,
@@ -62,14 +62,14 @@ static void add_tallies(Sequence *sequence, Store *store, const Contest *contest
            .tallies = tallies, .codebook = contest->codebook, .totals = totals);
 }
 
-void kmeans_add_totals(Sequence *sequence, Store *store, const Contest *contest, Slice winners,
-                       Slice totals, bool accumulates) {
-    add_tallies(sequence, store, contest, winners, totals, accumulates ? TOTALS_ADD : TOTALS_SET);
+void kmeans_add_totals(Sequence *sequence, const Contest *contest, Slice winners, Slice totals,
+                       bool accumulates) {
+    add_tallies(sequence, contest, winners, totals, accumulates ? TOTALS_ADD : TOTALS_SET);
 }
 
-void kmeans_add_step(Sequence *sequence, Store *store, const Contest *contest, Slice winners) {
-    nearest_add_search(sequence, store, contest, TC_METRIC_EUCLIDEAN, (Ranks){.winners = winners});
-    add_tallies(sequence, store, contest, winners, (Slice){0}, TOTALS_MOVE_NODES);
+void kmeans_add_step(Sequence *sequence, const Contest *contest, Slice winners) {
+    nearest_add_search(sequence, contest, TC_METRIC_EUCLIDEAN, (Ranks){.winners = winners});
+    add_tallies(sequence, contest, winners, (Slice){0}, TOTALS_MOVE_NODES);
 }
 
 /* ---- The start ---- */
@@ -84,14 +84,6 @@ static tc_status read_sample(const Contest *contest, Random *random, int count, 
                        sample + i * contest->columns, contest->columns));
     }
     return TC_OK;
-}
-
-static double squared_distance(const float *a, const float *b, int columns) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int column = 0; column < columns; column++)
-        sum += ((double)a[column] - b[column]) * ((double)a[column] - b[column]);
-    return sum;
 }
 
 static int draw_by_weight(Random *random, const double *weights, int count, double total) {
@@ -198,14 +190,14 @@ tc_status tc_kmeans(const tc_clustering *clustering, int *iterations) {
     Sequence sequence = {.device = store.device};
     const Slice winners = clustering->members ? (Slice){clustering->members, 0}
                                               : store_floats(&store, clustering->rows);
-    kmeans_add_step(&sequence, &store, &contest, winners);
+    sequence.status = store.status;
+    kmeans_add_step(&sequence, &contest, winners);
     int done = 0;
     const int most = clustering->most_iterations ? clustering->most_iterations : USUAL_ITERATIONS;
     tc_status status = iterate(&sequence, &contest, most, &done);
     sequence_clear(&sequence);
     if (status == TC_OK && clustering->members) {
-        nearest_add_search(&sequence, &store, &contest, TC_METRIC_EUCLIDEAN,
-                           (Ranks){.winners = winners});
+        nearest_add_search(&sequence, &contest, TC_METRIC_EUCLIDEAN, (Ranks){.winners = winners});
         status = sequence_run_once(&sequence);
     }
     store_release(&store);

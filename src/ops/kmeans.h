@@ -18,12 +18,12 @@ static inline size_t totals_floats(const Contest *contest) {
 }
 
 /* Sets `totals`, [maps][nodes], from the rows' winners; or adds to them. */
-void kmeans_add_totals(Sequence *sequence, Store *store, const Contest *contest, Slice winners,
-                       Slice totals, bool accumulates);
+void kmeans_add_totals(Sequence *sequence, const Contest *contest, Slice winners, Slice totals,
+                       bool accumulates);
 
 /* One of Lloyd's iterations: finds `winners`, and moves each node that won rows to their mean.
  * Run the sequence again for each further one. */
-void kmeans_add_step(Sequence *sequence, Store *store, const Contest *contest, Slice winners);
+void kmeans_add_step(Sequence *sequence, const Contest *contest, Slice winners);
 
 /* Writes a start for one map: k-means++ on a sample of its rows, which have no missing cells. */
 tc_status kmeans_seed(const Contest *contest, Random *random);

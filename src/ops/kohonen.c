@@ -1,5 +1,6 @@
 #include "ops/kohonen.h"
 
+#include "device/keepsakes.h"
 #include "kernels/glyph.h"
 #include "kernels/online.h"
 #include "kernels/ring.h"
@@ -47,21 +48,20 @@ void kohonen_add_batch_update(Sequence *sequence, const Contest *contest, Lattic
            args, .totals = totals, .radius = radius, .codebook = contest->codebook);
 }
 
-void kohonen_add_batch_epoch(Sequence *sequence, Store *store, const Contest *contest,
-                             Lattice lattice, Slice winners, Slice totals, Slice radius) {
-    nearest_add_search(sequence, store, contest, TC_METRIC_EUCLIDEAN, (Ranks){.winners = winners});
-    kmeans_add_totals(sequence, store, contest, winners, totals, false);
+void kohonen_add_batch_epoch(Sequence *sequence, const Contest *contest, Lattice lattice,
+                             Slice winners, Slice totals, Slice radius) {
+    nearest_add_search(sequence, contest, TC_METRIC_EUCLIDEAN, (Ranks){.winners = winners});
+    kmeans_add_totals(sequence, contest, winners, totals, false);
     kohonen_add_batch_update(sequence, contest, lattice, (Band){0, lattice.height}, totals, radius);
 }
 
-void kohonen_add_online(Sequence *sequence, Store *store, const Contest *contest, Lattice lattice,
+void kohonen_add_online(Sequence *sequence, const Contest *contest, Lattice lattice,
                         const OnlineSteps *steps) {
     const tc_device *device = sequence->device;
     const int maps = contest_maps(contest);
-    const Slice woven = store_working(
-        store, 0,
-        (size_t)maps * round_up(contest->nodes, device->traits.lanes) * (contest->columns + 2));
-    sequence_require(sequence, store->status);
+    const Slice woven =
+        sequence_workspace(sequence, (size_t)maps * round_up(contest->nodes, device->traits.lanes) *
+                                         (contest->columns + 2));
     const online_args args = {lattice, contest->columns, steps->count, contest->data.pitch,
                               contest->data_step};
     LAUNCH(sequence, online, grid_of(device, &online_kernel, maps, ONLINE_GANG_FLOATS), args,

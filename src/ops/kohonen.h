@@ -22,8 +22,8 @@ void kohonen_add_batch_update(Sequence *sequence, const Contest *contest, Lattic
                               Band band, Slice totals, Slice radius);
 
 /* A whole batch epoch. `winners` and `totals` are written; see kmeans.h for their sizes. */
-void kohonen_add_batch_epoch(Sequence *sequence, Store *store, const Contest *contest,
-                             Lattice lattice, Slice winners, Slice totals, Slice radius);
+void kohonen_add_batch_epoch(Sequence *sequence, const Contest *contest, Lattice lattice,
+                             Slice winners, Slice totals, Slice radius);
 
 typedef struct OnlineSteps {
     int count;
@@ -33,7 +33,7 @@ typedef struct OnlineSteps {
 } OnlineSteps;
 
 /* All the steps, for all the maps, in one launch. */
-void kohonen_add_online(Sequence *sequence, Store *store, const Contest *contest, Lattice lattice,
+void kohonen_add_online(Sequence *sequence, const Contest *contest, Lattice lattice,
                         const OnlineSteps *steps);
 
 /* SOMGPU's update of one ring, after a search by dot product. `pace` holds a rate and a radius. */

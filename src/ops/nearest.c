@@ -1,5 +1,6 @@
 #include "ops/nearest.h"
 
+#include "device/keepsakes.h"
 #include "kernels/nearest.h"
 #include "kernels/nearest_merge.h"
 
@@ -34,6 +35,14 @@ tc_status nearest_check_buffer(const tc_buffer *buffer, const tc_device *device,
     return TC_OK;
 }
 
+double squared_distance(const float *a, const float *b, int columns) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int column = 0; column < columns; column++)
+        sum += ((double)a[column] - b[column]) * ((double)a[column] - b[column]);
+    return sum;
+}
+
 static int tile_rows(const tc_device *device, const Variant *variant) {
     const nearest_variant *tile = variant->values;
     return tile->vectors * device->traits.lanes;
@@ -65,18 +74,18 @@ static int wanted_of(Ranks ranks) {
            (ranks.second_scores.buffer ? WANTS_SECOND_SCORES : 0);
 }
 
-static Ranks ranks_create(Store *store, size_t rows, bool has_second) {
-    return (Ranks){store_working(store, 0, rows), store_working(store, 1, rows),
-                   store_working(store, 2, has_second ? rows : 0),
-                   store_working(store, 3, has_second ? rows : 0)};
+static Ranks ranks_in_workspace(Sequence *sequence, size_t rows, bool has_second) {
+    const Slice all = sequence_workspace(sequence, (has_second ? 4 : 2) * rows);
+    const Slice none = {0};
+    return (Ranks){all, slice_after(all, rows), has_second ? slice_after(all, 2 * rows) : none,
+                   has_second ? slice_after(all, 3 * rows) : none};
 }
 
 #define RANK_SLICES(ranks)                                                                         \
     .winners = (ranks).winners, .scores = (ranks).scores, .runners_up = (ranks).runners_up,        \
     .second_scores = (ranks).second_scores
 
-void nearest_add_search(Sequence *sequence, Store *store, const Contest *contest, tc_metric metric,
-                        Ranks ranks) {
+void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric metric, Ranks ranks) {
     const tc_device *device = sequence->device;
     const bool has_second = wanted_of(ranks) & WANTS_SECOND;
     const Job job = {contest, has_second || contest->has_missing};
@@ -92,8 +101,8 @@ void nearest_add_search(Sequence *sequence, Store *store, const Contest *contest
     const float sign = metric == TC_METRIC_DOT ? -1.F : 1.F;
 
     const int rows = maps * contest->rows;
-    const Ranks found = parts > 1 ? ranks_create(store, (size_t)parts * rows, has_second) : ranks;
-    sequence_require(sequence, store->status);
+    const Ranks found =
+        parts > 1 ? ranks_in_workspace(sequence, (size_t)parts * rows, has_second) : ranks;
     const nearest_args args = {.rows = contest->rows,
                                .nodes = contest->nodes,
                                .columns = contest->columns,
@@ -106,7 +115,8 @@ void nearest_add_search(Sequence *sequence, Store *store, const Contest *contest
                                .is_dot = metric == TC_METRIC_DOT,
                                .wanted = wanted_of(found),
                                .sign = parts > 1 ? 1 : sign};
-    const int scratch = height * larger(args.staged_columns, 4 * grid_gangs(device, variant));
+    const int scratch =
+        height * larger(round_up(args.staged_columns, 4), 4 * grid_gangs(device, variant));
     LAUNCH(sequence, nearest, ((Grid){variant, tiles * parts, scratch}), args,
            .data = contest->data.slice, .codebook = contest->codebook, RANK_SLICES(found));
     if (parts == 1)

@@ -1,5 +1,4 @@
-/* The nearest node to each row. Operations that need
- * working buffers take them from a store, and pass its failure on to the sequence. */
+/* The nearest node to each row. */
 #ifndef TERCET_OPS_NEAREST_H
 #define TERCET_OPS_NEAREST_H
 
@@ -32,7 +31,9 @@ tc_status nearest_check_size(int64_t nodes, int64_t columns);
 tc_status nearest_check_buffer(const tc_buffer *buffer, const tc_device *device, size_t rows,
                                int columns, const char *name);
 
-void nearest_add_search(Sequence *sequence, Store *store, const Contest *contest, tc_metric metric,
-                        Ranks ranks);
+/* On the host, for the few that are needed there. */
+double squared_distance(const float *a, const float *b, int columns);
+
+void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric metric, Ranks ranks);
 
 #endif

@@ -25,13 +25,6 @@ Slice store_floats(Store *store, size_t floats) {
     return store_copy(store, NULL, floats);
 }
 
-Slice store_working(Store *store, int nth, size_t floats) {
-    Slice *working = &store->working[nth];
-    if (floats && (!working->buffer || working->buffer->bytes / sizeof(float) < floats))
-        *working = store_floats(store, floats);
-    return floats ? *working : (Slice){0};
-}
-
 void store_release(Store *store) {
     for (size_t i = 0; i < store->count; i++)
         tc_buffer_destroy(store->buffers[i]);

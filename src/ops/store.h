@@ -4,17 +4,12 @@
 
 #include "device/device.h"
 
-enum {
-    STORE_WORKING_BUFFERS = 8
-};
-
 /* Starts as {.device = device}. The first failure is kept in `status`, and no more is allocated. */
 typedef struct Store {
     tc_device *device;
     tc_buffer **buffers;
     size_t count;
     tc_status status;
-    Slice working[STORE_WORKING_BUFFERS];
 } Store;
 
 /* A new buffer of zeros; an empty slice if `floats` is 0 or the store has failed. */
@@ -22,10 +17,6 @@ Slice store_floats(Store *store, size_t floats);
 
 /* A new buffer with a copy of `floats` values. */
 Slice store_copy(Store *store, const float *values, size_t floats);
-
-/* The nth of the buffers that operations use between their own launches, with at least `floats`.
- * It holds nothing from one operation to the next, so they all share it. */
-Slice store_working(Store *store, int nth, size_t floats);
 
 void store_release(Store *store);
 

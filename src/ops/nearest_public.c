@@ -1,14 +1,10 @@
 /* The public face of the search. */
 #include "core/memory.h"
+#include "device/keepsakes.h"
 #include "ops/nearest.h"
 
 enum {
     MOST_FLOATS_A_LAUNCH = 1 << 30 /* kernels count in ints */
-};
-
-struct tc_searcher {
-    Store store;
-    Sequence sequence;
 };
 
 static tc_status check_search(const tc_search *search) {
@@ -34,14 +30,9 @@ static tc_status check_search(const tc_search *search) {
     return TC_OK;
 }
 
-tc_status tc_searcher_create(const tc_search *search, tc_searcher **searcher) {
-    REQUIRE(searcher, "there is nowhere to put the searcher");
-    *searcher = NULL;
+tc_status tc_nearest(const tc_search *search) {
     TRY(check_search(search));
-    tc_searcher *made;
-    TRY(ALLOCATE(made, 1));
-    made->store.device = made->sequence.device = search->data->device;
-
+    Sequence sequence = {.device = search->data->device};
     const size_t most_rows = MOST_FLOATS_A_LAUNCH / search->columns;
     for (size_t row = 0; row < search->rows; row += most_rows) {
         const size_t left = search->rows - row;
@@ -51,37 +42,11 @@ tc_status tc_searcher_create(const tc_search *search, tc_searcher **searcher) {
                                  .data = {{search->data, row * search->columns}, search->columns},
                                  .codebook = {search->codebook, 0},
                                  .has_missing = search->has_missing};
-        nearest_add_search(&made->sequence, &made->store, &contest, search->metric,
+        nearest_add_search(&sequence, &contest, search->metric,
                            (Ranks){{search->winners, row},
                                    {search->scores, row},
                                    {search->runners_up, row},
                                    {search->second_scores, row}});
     }
-    const tc_status status = made->sequence.status;
-    if (status == TC_OK)
-        *searcher = made;
-    else
-        tc_searcher_destroy(made);
-    return status;
-}
-
-tc_status tc_searcher_run(tc_searcher *searcher) {
-    REQUIRE(searcher, "there is no searcher");
-    return sequence_run(&searcher->sequence);
-}
-
-void tc_searcher_destroy(tc_searcher *searcher) {
-    if (!searcher)
-        return;
-    sequence_clear(&searcher->sequence);
-    store_release(&searcher->store);
-    memory_free(searcher);
-}
-
-tc_status tc_nearest(const tc_search *search) {
-    tc_searcher *searcher;
-    TRY(tc_searcher_create(search, &searcher));
-    const tc_status status = tc_searcher_run(searcher);
-    tc_searcher_destroy(searcher);
-    return status;
+    return sequence_run_like_before(&sequence);
 }

@@ -1,0 +1,17 @@
+#ifndef TERCET_SOM_NAMES_H
+#define TERCET_SOM_NAMES_H
+
+#include <stddef.h>
+
+#include "core/status.h"
+
+/* Fails unless the name is UTF-8, as a model file needs. */
+tc_status name_check(const char *name);
+
+/* Copies a list of names into one allocation, for memory_free. NULL gives "1", "2"... */
+tc_status names_copy(const char *const *names, size_t count, const char ***copy);
+
+/* The index of `name`, or -1. */
+int names_find(const char *const *names, int count, const char *name);
+
+#endif
