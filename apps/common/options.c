@@ -10,6 +10,9 @@ enum {
     MOST_THREADS = 1024
 };
 
+/* Starting threads takes milliseconds, in which one core does about this many multiply-adds. */
+static const double least_work_for_threads = 2e8;
+
 SharedOptions shared_options = {.seed = 1};
 
 struct poptOption device_option_table[] = {
@@ -51,6 +54,8 @@ tc_status options_open_device(double work, tc_device **device) {
     tc_device_options options;
     TRY(options_for_device(&options));
     options.work = work;
+    if (options.threads == 0 && work > 0 && work < least_work_for_threads)
+        options.threads = 1;
     TRY(tc_device_open(&options, device));
     const tc_device_info *info = tc_device_describe(*device);
     if (info->is_gpu)

@@ -21,23 +21,25 @@ const tc_recipe tc_xray_recipe = {
                                             .offset = 0.5F}},
                  .validation = 0.1}};
 
-const tc_recipe tc_skin_recipe = {.design = {.app = "tercet-skin",
-                                             .input = {64, 64, 3},
-                                             .layers = "conv 16 pad=1, batchnorm, relu, maxpool 2, "
-                                                       "conv 32 pad=1, batchnorm, relu, maxpool 2, "
-                                                       "conv 64 pad=1, batchnorm, relu, maxpool 2, "
-                                                       "conv 64 pad=1, batchnorm, relu, globalpool",
-                                             .standardisation = TC_BY_TRAINING_SET},
-                                  .training = {.epochs = 40,
-                                               .rate = 2e-3F,
-                                               .steps = {.batch = 32,
-                                                         .weight_decay = 0.05F,
-                                                         .augmentation = {.rotation = 180,
-                                                                          .scale = 0.15F,
-                                                                          .shift = 0.05F,
-                                                                          .gain = 0.1F,
-                                                                          .offset = 0.2F,
-                                                                          .colour = 0.05F,
-                                                                          .mirror = true,
-                                                                          .flip = true}},
-                                               .validation = 0.1}};
+/* On validation, more epochs did more than more pixels. A lesion has no right way up. */
+const tc_recipe tc_skin_recipe = {
+    .design = {.app = "tercet-skin",
+               .input = {48, 48, 3},
+               .layers = "conv 32 stride=2 pad=1, batchnorm, relu, "
+                         "conv 48 pad=1, batchnorm, relu, maxpool 2, "
+                         "conv 64 pad=1, batchnorm, relu, conv 64 pad=1, batchnorm, relu, "
+                         "maxpool 2, conv 96 pad=1, batchnorm, relu, globalpool",
+               .dropout = 0.2F,
+               .standardisation = TC_BY_TRAINING_SET},
+    .training = {.epochs = 80,
+                 .rate = 2e-3F,
+                 .steps = {.batch = 32,
+                           .weight_decay = 0.05F,
+                           .augmentation = {.rotation = 180,
+                                            .scale = 0.15F,
+                                            .shift = 0.05F,
+                                            .gain = 0.05F,
+                                            .offset = 0.15F,
+                                            .colour = 0.02F,
+                                            .mirror = true}},
+                 .validation = 0.1}};
