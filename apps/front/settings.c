@@ -8,14 +8,20 @@
 
 static const tc_ct_window soft_tissue = {.level = 40, .width = 400};
 
+/* Adam's rate for a first layer of 150,000 inputs, and how much higher plain descent's must be. */
+static const float wide_net_rate = 3e-5F;
+static const float sgd_rate_factor = 30;
+
 /* Each is NULL unless given. They are read as text so that a recipe's own value can stand. */
 static struct {
     const char *model, *layers, *size, *channels, *activation, *dropout, *standardise, *window;
     const char *epochs, *batch, *optimizer, *rate, *decay, *augment, *validation, *sensitivity;
+    const char *first_rate, *clip;
 } given;
 
 struct poptOption design_option_table[] = {
-    OPTION("model", STRING, &given.model, "the stock net and its settings (default: cnn)", "NAME"),
+    OPTION("model", STRING, &given.model,
+           "the stock net and its settings: cnn, or in tercet-skin also mlp", "NAME"),
     OPTION("layers", STRING, &given.layers,
            "a net of your own, such as \"conv 16, relu, maxpool 2, dense 64, relu\"", "LIST"),
     OPTION("size", STRING, &given.size, "what pictures are stretched to", "WxH"),
@@ -33,6 +39,10 @@ struct poptOption training_option_table[] = {
     OPTION("batch", STRING, &given.batch, "pictures a step; full takes them all", "N|full"),
     OPTION("optimizer", STRING, &given.optimizer, "Adam, or plain descent", "adam|sgd"),
     OPTION("rate", STRING, &given.rate, "the learning rate at its peak", "X"),
+    OPTION("first-rate", STRING, &given.first_rate, "in per-image descent, that of the first layer",
+           "X"),
+    OPTION("clip", STRING, &given.clip,
+           "in per-image descent, the most that the gradient's norm may be", "X"),
     OPTION("weight-decay", STRING, &given.decay, "shrinks the weights by rate * X a step", "X"),
     OPTION("augment", STRING, &given.augment,
            "none, or changes such as rotation=15,mirror=1; also scale, stretch, shift, gain, "
@@ -177,8 +187,33 @@ static tc_status change_steps(tc_trainer_options *steps) {
     return given.augment ? read_augmentation(given.augment, &steps->augmentation) : TC_OK;
 }
 
-static tc_status change_training(tc_training *training) {
+static bool needs_batches(const tc_recipe *recipe) {
+    const tc_trainer_options *steps = &recipe->training.steps;
+    return steps->batch > 1 || (given.optimizer && steps->optimizer != TC_SGD) ||
+           steps->weight_decay > 0 || recipe->design.dropout > 0 ||
+           (given.augment && strcmp(given.augment, "none") != 0);
+}
+
+/* A recipe's rate suits its own kind of descent only. */
+static void suit_descent(tc_recipe *recipe) {
+    tc_training *training = &recipe->training;
+    if (training->is_per_image && needs_batches(recipe)) {
+        command_say("these options need descent in batches, on cross-entropy");
+        training->is_per_image = false;
+        training->rate = wide_net_rate;
+    }
+    if (!training->is_per_image && training->steps.optimizer == TC_SGD)
+        training->rate *= sgd_rate_factor;
+}
+
+static tc_status change_training(tc_recipe *recipe) {
+    tc_training *training = &recipe->training;
     TRY(change_steps(&training->steps));
+    suit_descent(recipe);
+    REQUIRE(training->is_per_image || (!given.first_rate && !given.clip),
+            "--first-rate and --clip belong to the per-image descent of --model mlp");
+    TRY(read_float("first-rate", given.first_rate, &training->first_rate));
+    TRY(read_float("clip", given.clip, &training->clip));
     TRY(read_count("epochs", given.epochs, &training->epochs));
     TRY(read_float("rate", given.rate, &training->rate));
     TRY(read_double("validation", given.validation, &training->validation));
@@ -186,14 +221,28 @@ static tc_status change_training(tc_training *training) {
     return tc_training_check(training);
 }
 
+/* The stock model that begins with the same kind of layer, or else the first. */
+static int model_like(const tc_classifier *start) {
+    const char *layers = tc_net_describe(tc_classifier_describe(start)->net)->text;
+    for (int i = 0; front->models[i]; i++)
+        if (strncmp(layers, front->recipes[i]->design.layers, strcspn(layers, " ,")) == 0)
+            return i;
+    return 0;
+}
+
 tc_status settings_make_recipe(const tc_classifier *start, tc_recipe *recipe) {
     for (const struct poptOption *option = design_option_table; start && option->longName; option++)
         REQUIRE(option->arg == &given.model || !*(const char **)option->arg,
                 "--%s cannot change the model that --init starts from", option->longName);
-    int index = 0;
+    int index = start ? model_like(start) : 0;
     if (given.model)
         TRY(command_choose("model", given.model, front->models, &index));
     *recipe = *front->recipes[index];
     TRY(change_design(&recipe->design));
-    return change_training(&recipe->training);
+    /* The starting model's own dropout decides which descent can train it. */
+    const tc_net_info *net = start ? tc_net_describe(tc_classifier_describe(start)->net) : NULL;
+    for (size_t i = 0; net && i < net->layer_count; i++)
+        if (net->layers[i].kind == TC_LAYER_DROPOUT)
+            recipe->design.dropout = net->layers[i].rate;
+    return change_training(recipe);
 }

@@ -49,6 +49,10 @@ typedef struct tc_training {
     float rate; /* reached over the first 3 % of the steps, then lowered to 0 along a cosine */
     /* With no class weights, every class counts equally. The seed also splits and shuffles. */
     tc_trainer_options steps;
+    /* Descend as sgd.h does, on squared error, instead of in batches. `rate` is then that of the
+     * later layers, and of `steps` only the seed and the class weights count. */
+    bool is_per_image;
+    float first_rate, clip;
     double validation;  /* the share held out, on which the best epoch is chosen; may be 0 */
     double sensitivity; /* unless 0, what thresholds must reach on the validation images */
 } tc_training;
@@ -59,8 +63,9 @@ typedef struct tc_recipe {
 } tc_recipe;
 
 /* Tried settings, to use as they are or to copy and change. */
-extern const tc_recipe tc_xray_recipe; /* the AIRBiS net, for chest films */
-extern const tc_recipe tc_skin_recipe; /* a small convolutional net, for skin lesions */
+extern const tc_recipe tc_xray_recipe;     /* the AIRBiS net, for chest films */
+extern const tc_recipe tc_skin_recipe;     /* a small convolutional net, for skin lesions */
+extern const tc_recipe tc_skin_mlp_recipe; /* the skin-lesion paper's perceptron */
 
 /* ---- Classifiers ---- */
 
@@ -154,7 +159,7 @@ typedef struct tc_training_set {
 } tc_training_set;
 
 typedef struct tc_epoch {
-    double loss;                           /* over its steps, with augmentation and dropout */
+    double loss; /* that its steps descended, with augmentation and dropout */
     double validation_loss, accuracy, auc; /* on the validation images; NaN without any */
 } tc_epoch;
 

@@ -1,11 +1,11 @@
 #include "classify/partition.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "classify/images.h"
+#include "core/finite.h"
 #include "core/memory.h"
 
 enum {
@@ -23,11 +23,8 @@ static tc_status check_image(const tc_classifier *classifier, const tc_training_
     REQUIRE(set->labels[index] >= 0 && set->labels[index] < classifier->info.class_count &&
                 (!set->groups || set->groups[index] < set->count),
             "%s has a label or group out of range", name_of(set, index, spare));
-    const float *image = set->images + index * classifier->info.image_size;
-    int flaws = 0;
-    for (size_t i = 0; i < classifier->info.image_size; i++)
-        flaws += !isfinite(image[i]);
-    if (flaws)
+    const size_t size = classifier->info.image_size;
+    if (!all_finite(set->images + index * size, size))
         return FAIL(TC_BAD_DATA, "%s has a pixel that is not finite", name_of(set, index, spare));
     return TC_OK;
 }

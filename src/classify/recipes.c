@@ -43,3 +43,15 @@ const tc_recipe tc_skin_recipe = {
                                             .colour = 0.02F,
                                             .mirror = true}},
                  .validation = 0.1}};
+
+const tc_recipe tc_skin_mlp_recipe = {
+    .design = {.app = "tercet-skin",
+               .input = {224, 224, 3},
+               .layers = "dense 256, hardtanh, dense 64, hardtanh",
+               .standardisation = TC_BY_TRAINING_SET},
+    .training = {.epochs = 50,
+                 .rate = 1e-3F,
+                 .is_per_image = true,
+                 .first_rate = 1e-4F,
+                 .clip = 5,
+                 .validation = 0.1}};

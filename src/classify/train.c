@@ -1,36 +1,16 @@
-/* A training run: epochs of shuffled steps, each judged on the validation images. */
+/* What every training run does: the split, the schedule, the choice of an epoch and of thresholds.
+ */
 #include <math.h>
 #include <string.h>
 
-#include "classify/partition.h"
+#include "classify/run.h"
 #include "core/memory.h"
-#include "core/random.h"
-#include "net/net.h"
 
 enum {
-    MOST_EPOCHS = 1000000,
-    DEFAULT_BATCH = 32
+    MOST_EPOCHS = 1000000
 };
 
 static const double warm_up_share = 0.03;
-
-typedef struct Run {
-    tc_classifier *classifier;
-    tc_device *device;
-    tc_training training;
-    tc_watcher watcher;
-    tc_history *history;
-    Partition partition;
-    tc_trainer *trainer;
-    tc_net *latest; /* the weights after the latest epoch; the classifier has the best */
-    Random random;
-    size_t *order;
-    /* What was made of the validation images. */
-    float *scores, *best_scores;
-    double *probabilities;
-    int *predicted;
-    double least_loss, tolerable_loss; /* so far, and that plus its standard error */
-} Run;
 
 static size_t count_label(const tc_examples *examples, int label) {
     size_t count = 0;
@@ -40,7 +20,8 @@ static size_t count_label(const tc_examples *examples, int label) {
 }
 
 /* Weighs the classes so that each counts equally, and tells of those that a side lacks. */
-static tc_status weigh_classes(const Run *run, float *weights) {
+static tc_status weigh_classes(Run *run) {
+    const float *given = run->training.steps.class_weights;
     const tc_classifier_info *info = &run->classifier->info;
     const Partition *partition = &run->partition;
     for (int i = 0; i < info->class_count; i++) {
@@ -57,8 +38,9 @@ static tc_status weigh_classes(const Run *run, float *weights) {
             listener_tell(run->watcher.listener,
                           "class %s has too few pictures or groups to spare one for validation",
                           info->classes[i]);
-        weights[i] =
+        const float balancing =
             count ? (float)partition->learning.count / (float)(count * info->class_count) : 1;
+        run->class_weights[i] = given ? given[i] : balancing;
     }
     return TC_OK;
 }
@@ -77,25 +59,11 @@ static tc_status start(Run *run, const tc_training_set *set) {
     TRY(ALLOCATE(run->probabilities, held * info->class_count));
     TRY(ALLOCATE(run->predicted, held));
     TRY(ALLOCATE(run->order, count));
-    for (size_t i = 0; i < count; i++)
-        run->order[i] = i;
-    random_seed(&run->random, run->training.steps.seed);
-    TRY(net_copy_layout(info->net, &run->latest));
-
-    float weights[TC_MOST_CLASSES];
-    TRY(weigh_classes(run, weights));
-    size_t *batch = &run->training.steps.batch;
-    *batch = *batch ? *batch : DEFAULT_BATCH;
-    *batch = *batch < count ? *batch : count;
-    tc_trainer_options steps = run->training.steps;
-    steps.class_weights = steps.class_weights ? steps.class_weights : weights;
-    return tc_trainer_create(run->device, info->net, &run->partition.learning, &steps,
-                             &run->trainer);
+    run_rewind(run);
+    return weigh_classes(run);
 }
 
 static void finish(Run *run) {
-    tc_trainer_destroy(run->trainer);
-    tc_net_destroy(run->latest);
     tc_history_destroy(run->history);
     memory_free(run->partition.labels);
     memory_free(run->order);
@@ -105,29 +73,23 @@ static void finish(Run *run) {
     memory_free(run->predicted);
 }
 
-static tc_status report_progress(const Run *run, double done) {
+void run_rewind(Run *run) {
+    for (size_t i = 0; i < run->partition.learning.count; i++)
+        run->order[i] = i;
+    random_seed(&run->random, run->training.steps.seed);
+}
+
+double run_rate_share(const Run *run, int epoch, size_t step, size_t steps) {
+    const double all = (double)steps * run->training.epochs;
+    const double taken = (double)steps * epoch + (double)step;
+    return fmin((taken + 1) / all / warm_up_share, 1) * (1 + cos(M_PI * taken / all)) / 2;
+}
+
+tc_status run_report_progress(const Run *run, double share) {
+    const double done = (run->history->epoch_count + share) / run->training.epochs;
     if (run->watcher.progress && !run->watcher.progress(run->watcher.context, done, run->history))
         return FAIL(TC_CANCELLED, "training was stopped after %d epochs",
                     run->history->epoch_count);
-    return TC_OK;
-}
-
-static tc_status take_steps(Run *run) {
-    const size_t count = run->partition.learning.count;
-    const size_t steps = (count - 1) / run->training.steps.batch + 1;
-    const double all_steps = (double)steps * run->training.epochs;
-    random_shuffle(&run->random, run->order, count);
-    for (size_t step = 0; step < steps; step++) {
-        /* Batches differ by one image at most, since a short last batch would be a noisy step. */
-        const size_t first = (size_t)((uint64_t)step * count / steps);
-        const size_t end = (size_t)((uint64_t)(step + 1) * count / steps);
-        const double taken = (double)steps * run->history->epoch_count + (double)step;
-        const double done = (taken + 1) / all_steps;
-        const double rate = run->training.rate * fmin(done / warm_up_share, 1) *
-                            (1 + cos(M_PI * taken / all_steps)) / 2;
-        TRY(tc_trainer_step(run->trainer, run->order + first, end - first, (float)rate));
-        TRY(report_progress(run, done));
-    }
     return TC_OK;
 }
 
@@ -142,44 +104,28 @@ static tc_status judge(Run *run, const float *scores) {
                             &run->history->validation);
 }
 
-static tc_status validate(Run *run, tc_epoch *epoch) {
-    const tc_examples *held = &run->partition.validation;
-    tc_runner *runner;
-    TRY(tc_runner_create(run->device, run->latest, NULL, &runner));
-    const tc_status status = tc_runner_score(runner, held->images, held->count, run->scores);
-    tc_runner_destroy(runner);
-    TRY(status);
-    TRY(judge(run, run->scores));
-    const tc_report *report = run->history->validation;
-    *epoch = (tc_epoch){epoch->loss, report->loss, report->accuracy, report->auc};
-    if (report->loss < run->least_loss) {
-        run->least_loss = report->loss;
-        run->tolerable_loss = report->loss + report->loss_error;
-    }
-    return TC_OK;
-}
-
-static tc_status run_epoch(Run *run) {
+tc_status run_close_epoch(Run *run, double loss, bool *is_best) {
     tc_history *history = run->history;
-    tc_epoch epoch = {.validation_loss = NAN, .accuracy = NAN, .auc = NAN};
-    TRY(take_steps(run));
-    TRY(tc_trainer_loss(run->trainer, &epoch.loss));
-    TRY(tc_trainer_fetch(run->trainer, run->latest));
-    if (run->partition.validation.count > 0)
-        TRY(validate(run, &epoch));
-
-    history->epochs[history->epoch_count] = epoch;
-    /* A few hundred images cannot rank close epochs, and the later one is the more settled. */
-    if (run->partition.validation.count == 0 || epoch.validation_loss <= run->tolerable_loss) {
-        history->best = history->epoch_count;
-        const tc_classifier_info *info = &run->classifier->info;
-        memcpy(tc_net_weights(info->net), tc_net_weights(run->latest),
-               tc_net_describe(info->net)->weight_count * sizeof(float));
-        memcpy(run->best_scores, run->scores,
-               run->partition.validation.count * info->class_count * sizeof(float));
+    const size_t held = run->partition.validation.count;
+    tc_epoch epoch = {loss, NAN, NAN, NAN};
+    if (held > 0) {
+        TRY(judge(run, run->scores));
+        const tc_report *report = history->validation;
+        epoch = (tc_epoch){loss, report->loss, report->accuracy, report->auc};
+        if (report->loss < run->least_loss) {
+            run->least_loss = report->loss;
+            run->tolerable_loss = report->loss + report->loss_error;
+        }
     }
-    history->epoch_count++;
-    return report_progress(run, (double)history->epoch_count / run->training.epochs);
+    /* A few hundred images cannot rank close epochs, and the later one is the more settled. */
+    *is_best = held == 0 || epoch.validation_loss <= run->tolerable_loss;
+    if (*is_best) {
+        history->best = history->epoch_count;
+        memcpy(run->best_scores, run->scores,
+               held * run->classifier->info.class_count * sizeof(float));
+    }
+    history->epochs[history->epoch_count++] = epoch;
+    return TC_OK;
 }
 
 static void choose_thresholds(tc_classifier *classifier, const tc_report *report,
@@ -198,12 +144,11 @@ static void choose_thresholds(tc_classifier *classifier, const tc_report *report
 static tc_status train(Run *run, const tc_training_set *set) {
     TRY(start(run, set));
     run->classifier->info.thresholds = NULL;
-    while (run->history->epoch_count < run->training.epochs) {
-        const tc_status status = run_epoch(run);
-        if (status == TC_DIVERGED)
-            return FAIL(status, "epoch %d: %s", run->history->epoch_count + 1, tc_error_message());
-        TRY(status);
-    }
+    const tc_status status =
+        run->training.is_per_image ? descend_per_image(run) : descend_in_batches(run);
+    if (status == TC_DIVERGED)
+        return FAIL(status, "epoch %d: %s", run->history->epoch_count + 1, tc_error_message());
+    TRY(status);
     if (run->partition.validation.count == 0)
         return TC_OK;
     TRY(judge(run, run->best_scores));
@@ -217,6 +162,8 @@ tc_status tc_training_check(const tc_training *training) {
     REQUIRE(training->epochs >= 1 && training->epochs <= MOST_EPOCHS,
             "the epochs must number from 1 to %d", MOST_EPOCHS);
     REQUIRE(training->rate > 0 && isfinite(training->rate), "the rate must be above 0");
+    REQUIRE(!training->is_per_image || (training->first_rate > 0 && isfinite(training->first_rate)),
+            "the first layer's rate must be above 0");
     REQUIRE(training->validation >= 0 && training->validation < 1,
             "the validation share must be at least 0 and below 1, such as 0.1");
     REQUIRE(training->sensitivity >= 0 && training->sensitivity <= 1,

@@ -36,6 +36,11 @@ Test(classifiers, stock_nets_train_with_every_choice) {
     ASSERT_CONTAINS(out, "dense 128, tanh, dropout 0.5, dense 1");
     ASSERT_CONTAINS(out, "threshold");
     shell(0, "tercet-skin train set -o m --epochs 1 --size 32 --device simd");
+    shell(0, "tercet-skin train set -o mlp --model mlp --size 16 --epochs 2 --device simd;"
+             "tercet-skin train set -o m --init mlp --clip 1 --epochs 1; tercet inspect m");
+    ASSERT_CONTAINS(out, "dense 256, hardtanh, dense 64, hardtanh, dense 1");
+    shell(0, "tercet-skin train set -o m --init mlp --batch 8 --epochs 1 --device simd");
+    ASSERT_CONTAINS(err, "in batches");
 }
 
 Test(classifiers, a_seed_gives_one_model_on_any_threads_from_folders_or_a_table) {

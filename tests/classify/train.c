@@ -5,9 +5,20 @@
 
 TestSuite(train, .init = bars_set_up, .fini = bars_tear_down);
 
-Test(train, learns_two_classes_and_three) {
-    const tc_recipe recipe = bars_recipe();
-    for (int classes = 2; classes <= 3; classes++) {
+static tc_recipe recipe_for(bool is_per_image) {
+    tc_recipe recipe = bars_recipe();
+    if (is_per_image) {
+        recipe.design.layers = "dense 16, hardtanh";
+        recipe.training.is_per_image = true;
+        recipe.training.first_rate = 0.005F;
+    }
+    return recipe;
+}
+
+Test(train, learns_two_classes_and_three_by_either_descent) {
+    for (int i = 0; i < 4; i++) {
+        const tc_recipe recipe = recipe_for(i % 2);
+        const int classes = 2 + i / 2;
         bars_draw(&bars, classes, 0.3F, 1);
         tc_classifier *classifier = bars_train(&recipe, classes, NULL);
         bars_draw(&bars, classes, 0.3F, 2);
@@ -16,26 +27,54 @@ Test(train, learns_two_classes_and_three) {
     }
 }
 
-Test(train, keeps_an_epoch_from_before_it_overfitted) {
-    tc_recipe recipe = bars_recipe();
-    recipe.training.epochs = 30;
-    bars_draw(&bars, 2, 0, 1); /* nothing to learn, so it can only overfit */
-    tc_history *history;
-    tc_classifier *classifier = bars_train(&recipe, 2, &history);
-    const double best = history->epochs[history->best].validation_loss;
-    for (int i = history->best + 1; i < history->epoch_count; i++)
-        cr_assert_gt(history->epochs[i].validation_loss, best);
-    cr_assert_lt(history->best, 15);
+/* What a watcher last saw of a run, which it stops past `limit`. */
+typedef struct Watch {
+    double limit, best_loss;
+    int epochs, best;
+    bool held_out[COUNT];
+} Watch;
 
-    bars_draw(&bars, 2, 0, 1);
+static bool watch_run(void *context, double done, const tc_history *history) {
+    Watch *watch = context;
+    watch->epochs = history->epoch_count;
+    watch->best = history->best;
+    watch->best_loss = history->epochs[history->best].validation_loss;
+    memcpy(watch->held_out, history->held_out, sizeof watch->held_out);
+    return done <= watch->limit;
+}
+
+/* Checks that the classifier is left with the weights of the epoch that the history names. */
+static Watch train_watched(bool is_per_image, float contrast, double limit) {
+    tc_recipe recipe = recipe_for(is_per_image);
+    recipe.training.epochs = 30;
+    tc_classifier *classifier;
+    ASSERT_OK(tc_classifier_create(&recipe.design, bar_names, 2, 1, &classifier));
+    bars_draw(&bars, 2, contrast, 1);
+    Watch watch = {.limit = limit};
+    cr_assert_eq(tc_classifier_train(classifier, device, &bars.set, &recipe.training,
+                                     &(tc_watcher){.progress = watch_run, &watch}, NULL),
+                 limit < 1 ? TC_CANCELLED : TC_OK);
+
+    bars_draw(&bars, 2, contrast, 1);
     double probabilities[COUNT][2];
     bars_predict(classifier, COUNT, probabilities[0]);
     double loss = 0;
     for (int i = 0; i < COUNT; i++)
-        loss -= history->held_out[i] ? log(probabilities[i][bars.labels[i]]) : 0;
-    cr_assert_float_eq(loss / (double)history->validation->count, best, 1e-4);
-    tc_history_destroy(history);
+        loss -= watch.held_out[i] ? log(probabilities[i][bars.labels[i]]) : 0;
+    cr_assert_float_eq(loss / (COUNT * recipe.training.validation), watch.best_loss, 1e-4);
     tc_classifier_destroy(classifier);
+    return watch;
+}
+
+/* With no contrast there is nothing to learn, so a net can only overfit. */
+Test(train, keeps_the_last_epoch_unless_it_has_overfitted) {
+    cr_assert_lt(train_watched(false, 0, 1).best, 15);
+    cr_assert_eq(train_watched(true, 0.3F, 1).best, 29);
+}
+
+Test(train, stops_when_asked_with_its_best_epoch) {
+    cr_assert_eq(train_watched(false, 0.05F, 0.1).epochs, 3);
+    cr_assert_eq(train_watched(true, 0.05F, 0.1).epochs, 3);
 }
 
 Test(train, weighs_a_rare_class_up) {
@@ -85,26 +124,6 @@ Test(train, chooses_a_threshold_that_reaches_the_sensitivity) {
     cr_assert_eq(history->validation->by_class[1].recall, 1);
     cr_assert_eq(history->validation->by_class[1].specificity, point.specificity);
     tc_history_destroy(history);
-    tc_classifier_destroy(classifier);
-}
-
-static bool stop_halfway(void *context, double done, const tc_history *history) {
-    *(int *)context = history->epoch_count;
-    return done <= 0.5;
-}
-
-Test(train, stops_when_asked_with_what_it_has_learnt) {
-    const tc_recipe recipe = bars_recipe();
-    tc_classifier *classifier;
-    ASSERT_OK(tc_classifier_create(&recipe.design, bar_names, 3, 1, &classifier));
-    bars_draw(&bars, 3, 0.3F, 1);
-    int epochs = 0;
-    ASSERT_FAILS(tc_classifier_train(classifier, device, &bars.set, &recipe.training,
-                                     &(tc_watcher){.progress = stop_halfway, &epochs}, NULL),
-                 TC_CANCELLED, "stopped");
-    cr_assert_eq(epochs, recipe.training.epochs / 2);
-    bars_draw(&bars, 3, 0.3F, 2);
-    cr_assert_gt(bars_predict(classifier, COUNT, NULL), 0.9);
     tc_classifier_destroy(classifier);
 }
 
