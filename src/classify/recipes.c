@@ -52,6 +52,6 @@ const tc_recipe tc_skin_mlp_recipe = {
     .training = {.epochs = 50,
                  .rate = 1e-3F,
                  .is_per_image = true,
-                 .first_rate = 1e-4F,
+                 .first_rate = 3e-4F,
                  .clip = 5,
                  .validation = 0.1}};
