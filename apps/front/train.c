@@ -56,9 +56,14 @@ static tc_status make_classifier(Job *job, const char *folder, tc_recipe *recipe
 static void describe_job(const Job *job, const tc_training *training) {
     const tc_classifier_info *info = tc_classifier_describe(job->classifier);
     const tc_net_info *net = tc_net_describe(info->net);
-    command_say("%zu pictures in %d classes, as %dx%dx%d; a net of %zu weights", job->set->count,
-                job->dataset->files->class_count, net->input.width, net->input.height,
-                net->input.channels, net->weight_count);
+    command_say("%zu pictures, as %dx%dx%d, for a net of %zu weights", job->set->count,
+                net->input.width, net->input.height, net->input.channels, net->weight_count);
+    size_t counts[TC_MOST_CLASSES] = {0};
+    for (size_t i = 0; i < job->set->count; i++)
+        counts[job->set->labels[i]]++;
+    for (int i = 0; i < info->class_count; i++)
+        command_say("class %s has %zu%s", info->classes[i], counts[i],
+                    i == info->positive ? ", and is the positive one" : "");
     if (job->dataset->groups)
         command_say("%zu groups, none divided by the validation split", job->dataset->group_count);
     if (info->window.width > 0)

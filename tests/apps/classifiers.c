@@ -1,4 +1,5 @@
-#include <stdlib.h>
+#include <math.h>
+#include <stdio.h>
 
 #include "core/memory.h"
 #include "shell.h"
@@ -163,4 +164,33 @@ Test(classifiers, a_film_gets_one_prediction_at_any_depth) {
     save_film("dark.png", TC_PIXEL_GREY8, 1);
     shell(0, "tercet-xray predict model dark.png");
     ASSERT_CONTAINS(err, "dark.png: warning");
+}
+
+/* One slice, as a PNG windowed at level 100 and width 510, and in Hounsfield units. */
+static void save_slice(void) {
+    enum {
+        SIDE = 20
+    };
+    uint8_t grey[SIDE * SIDE];
+    int16_t units[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        const int level = i % SIDE * (i / SIDE) - 20;
+        grey[i] = (uint8_t)fmin(fmax(level, 0), 255);
+        units[i] = (int16_t)(2 * level - 155);
+    }
+    ASSERT_OK(tc_picture_write("slice.png", &(tc_canvas){.width = SIDE, .height = SIDE}, grey));
+    FILE *file = fopen("slice.npy", "wb");
+    cr_assert(file);
+    fprintf(file, "\x93NUMPY\1%c%c%c%-117s\n", 0, 118, 0,
+            "{'descr': '<i2', 'fortran_order': False, 'shape': (20, 20), }");
+    fwrite(units, sizeof units, 1, file);
+    cr_assert_eq(fclose(file), 0);
+}
+
+Test(classifiers, ct_is_windowed_as_the_model_was_trained) {
+    save_slice();
+    shell(0, "tercet-xray train set -o ct --window 100,510" TINY ">&2;"
+             "tercet-xray predict ct slice.png slice.npy | cut -d, -f3 | uniq | wc -l;"
+             "tercet-xray predict model slice.png slice.npy | cut -d, -f3 | uniq | wc -l");
+    cr_assert_str_eq(out, "2\n3\n");
 }
