@@ -1,6 +1,7 @@
 """A benchmark's net in PyTorch, with Tercet's weights, and PyTorch's times for it."""
 
 import copy
+import ctypes
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import cast
@@ -13,6 +14,11 @@ from torch import nn
 torch.backends.cudnn.benchmark = True
 torch.backends.cudnn.allow_tf32 = False
 torch.backends.cuda.matmul.allow_tf32 = False
+
+# Otherwise glibc hands each large tensor back to the system, and a step is mostly page faults.
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
 
 
 def build(case: Case, weights: Floats) -> nn.Sequential:

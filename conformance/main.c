@@ -11,7 +11,8 @@
 #include "results.h"
 
 enum {
-    MOST_DEVICES = 64
+    MOST_DEVICES = 64,
+    FULL_LOCAL_BYTES = 96 << 10
 };
 
 static const char *const BACKEND_NAMES[] = {"simd", "opencl", "cuda", NULL};
@@ -54,6 +55,11 @@ static const Case *next_case(int *index) {
     return test;
 }
 
+/* With less local memory, some variants do not fit. */
+static bool has_every_variant(const tc_device *device) {
+    return device->traits.scratch_floats * sizeof(float) >= FULL_LOCAL_BYTES;
+}
+
 static void run_cases(Suite *suite, Results *results) {
     const tc_device_info *device = &suite->device->info;
     const int failed_before = results->counts[OUTCOME_FAILED];
@@ -64,8 +70,8 @@ static void run_cases(Suite *suite, Results *results) {
         const tc_status status = suite_run(suite, test);
         results_add_status(results, device->id, test->name, status, clock_seconds() - start);
     }
-    if (suite->depth == DEPTH_FULL && strcmp(options.pattern, "*") == 0 && !options.local_bytes &&
-        results->counts[OUTCOME_FAILED] == failed_before)
+    if (suite->depth == DEPTH_FULL && strcmp(options.pattern, "*") == 0 &&
+        has_every_variant(suite->device) && results->counts[OUTCOME_FAILED] == failed_before)
         results_add_status(results, device->id, "every-variant-ran", suite_check_coverage(suite),
                            0);
 }

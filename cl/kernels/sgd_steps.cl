@@ -1,5 +1,7 @@
 #include "kernels/sgd_steps.h"
 
+#define BATCHED_ROWS 8
+
 typedef struct {
     GLOBAL float *weights;
     LOCAL float *outputs;
@@ -20,17 +22,16 @@ FUNCTION float slope_at(sgd_steps_args args, float output) {
 FUNCTION void go_forward(sgd_steps_args args, Net net, SgdLayer before, SgdLayer layer,
                          bool is_last) {
     GLOBAL const float *matrix = net.weights + layer.weights;
-    for (int channel = 0; channel < layer.pitch; channel += LANES)
-        for (int strand = (GANG + channel / LANES * SGD_STRANDS) % GANGS; strand < SGD_STRANDS;
-             strand += GANGS) {
-            vf sum = vf_zero();
-            UNROLL_FOR_LATENCY for (int input = strand; input < before.outputs;
-                                    input += SGD_STRANDS) {
-                sum = vf_madd(vf_splat(net.outputs[before.values + input]),
-                              vf_load(matrix + input * layer.pitch + channel), sum);
-            }
-            vf_store_local(net.strands + strand * layer.pitch + channel, sum);
+    DEALT (item, layer.pitch / LANES * SGD_STRANDS) {
+        const int channel = item / SGD_STRANDS * LANES;
+        const int strand = item % SGD_STRANDS;
+        vf sum = vf_zero();
+        UNROLL_FOR_LATENCY for (int input = strand; input < before.outputs; input += SGD_STRANDS) {
+            sum = vf_madd(vf_splat(net.outputs[before.values + input]),
+                          vf_load(matrix + input * layer.pitch + channel), sum);
         }
+        vf_store_local(net.strands + strand * layer.pitch + channel, sum);
+    }
     group_barrier();
     DEALT (vector, layer.pitch / LANES) {
         const int channel = vector * LANES;
@@ -59,62 +60,95 @@ FUNCTION void compare(Net net, SgdLayer last, int label, GLOBAL float *scores) {
 
 /* Sets the deltas of the layer before, its spare channels included. */
 FUNCTION void go_back(sgd_steps_args args, Net net, SgdLayer before, SgdLayer layer) {
-    for (int round = 0; round < before.pitch; round += GANGS) {
-        const int input = round + GANG;
-        GLOBAL const float *row =
-            net.weights + layer.weights + least(input, before.outputs) * layer.pitch;
-        vf terms = vf_zero();
-        for (int channel = 0; channel < layer.pitch; channel += LANES)
-            terms = vf_madd(vf_load(row + channel),
-                            vf_load_local(net.deltas + layer.values + channel), terms);
-        const float sum = vf_sum(terms, net.exchange);
-        if (input < before.pitch)
-            store_once(net.deltas + before.values + input,
-                       input < before.outputs
-                           ? sum * slope_at(args, net.outputs[before.values + input])
-                           : 0.F);
+    for (int round = 0; round < before.pitch; round += 4 * GANGS) {
+        const int top = round + 4 * GANG;
+        vf terms[4];
+        UNROLLED (i, 4)
+            terms[i] = vf_zero();
+        UNROLL_TWICE for (int channel = 0; channel < layer.pitch; channel += LANES) {
+            const vf deltas = vf_load_local(net.deltas + layer.values + channel);
+            UNROLLED (i, 4)
+                terms[i] = vf_madd(vf_load(net.weights + layer.weights +
+                                           least(top + i, before.outputs) * layer.pitch + channel),
+                                   deltas, terms[i]);
+        }
+        UNROLLED (i, 4) {
+            const float sum = vf_sum(terms[i], net.exchange);
+            const int at = before.values + top + i;
+            if (top < before.pitch)
+                store_once(net.deltas + at,
+                           top + i < before.outputs ? sum * slope_at(args, net.outputs[at]) : 0.F);
+        }
     }
     group_barrier();
 }
 
-FUNCTION float squared_norm(Net net, LOCAL const float *values, SgdLayer layer) {
-    vf squares = vf_zero();
-    for (int channel = 0; channel < layer.pitch; channel += LANES) {
-        const vf value = vf_load_local(values + layer.values + channel);
-        squares = vf_madd(value, value, squares);
-    }
-    return vf_sum(squares, net.exchange);
-}
-
-/* What to scale the gradient by, so that its norm is at most the clip. */
+/* What to scale the gradient by, so that its norm is at most the clip. The squared norms of each
+ * layer's deltas and outputs go to a gang each. */
 FUNCTION float clipping(sgd_steps_args args, Net net, float image_square) {
-    float input_square = image_square;
-    float square = 0.F;
-    for (int index = 0; index < args.layer_count; index++) {
-        square += (input_square + 1.F) * squared_norm(net, net.deltas, args.layers[index]);
-        input_square = squared_norm(net, net.outputs, args.layers[index]);
+    LOCAL float *norms = net.strands;
+    for (int round = 0; round < 2 * args.layer_count; round += GANGS) {
+        const int item = round + GANG;
+        vf squares = vf_zero();
+        if (item < 2 * args.layer_count) {
+            const SgdLayer layer = args.layers[item / 2];
+            LOCAL const float *values = (item % 2 ? net.outputs : net.deltas) + layer.values;
+            for (int channel = 0; channel < layer.pitch; channel += LANES)
+                squares = vf_madd(vf_load_local(values + channel), vf_load_local(values + channel),
+                                  squares);
+        }
+        const float norm = vf_sum(squares, net.exchange);
+        if (item < 2 * args.layer_count)
+            store_once(norms + item, norm);
     }
+    group_barrier();
+    float square = 0.F;
+    for (int index = 0; index < args.layer_count; index++)
+        square += ((index ? norms[2 * index - 1] : image_square) + 1.F) * norms[2 * index];
     return square > args.clip * args.clip ? args.clip / square_root(square) : 1.F;
 }
 
-FUNCTION void add_deltas(GLOBAL float *row, float factor, Net net, SgdLayer layer) {
-    UNROLL_TWICE for (int channel = 0; channel < layer.pitch; channel += LANES) {
-        vf_store(row + channel,
-                 vf_madd(vf_splat(factor), vf_load_local(net.deltas + layer.values + channel),
-                         vf_load(row + channel)));
+/* matrix += factors' * deltas. A gang loads a batch of rows before it stores one, so that it waits
+ * for memory once. */
+FUNCTION void add_outer(GLOBAL float *matrix, int rows, LOCAL const float *factors, float scale,
+                        Net net, SgdLayer layer) {
+    const int across = layer.pitch / LANES;
+    DEALT (item, ceiling(rows, BATCHED_ROWS) * across) {
+        const int top = item / across * BATCHED_ROWS;
+        const int channel = item % across * LANES;
+        const vf deltas =
+            vf_mul(vf_splat(scale), vf_load_local(net.deltas + layer.values + channel));
+        vf batch[BATCHED_ROWS];
+        UNROLLED (i, BATCHED_ROWS)
+            batch[i] = vf_load(matrix + least(top + i, rows - 1) * layer.pitch + channel);
+        UNROLLED (i, BATCHED_ROWS)
+            if (top + i < rows)
+                vf_store(matrix + (top + i) * layer.pitch + channel,
+                         vf_madd(vf_splat(factors[top + i]), deltas, batch[i]));
     }
+}
+
+/* row += deltas, by the last gangs, which have least else to do. */
+FUNCTION void add_deltas(GLOBAL float *row, float scale, Net net, SgdLayer layer) {
+    for (int channel = (GANGS - 1 - GANG) * LANES; channel < layer.pitch; channel += GANGS * LANES)
+        vf_store(row + channel,
+                 vf_madd(vf_splat(scale), vf_load_local(net.deltas + layer.values + channel),
+                         vf_load(row + channel)));
 }
 
 KERNEL(sgd_steps) {
     LOCAL float *strands = scratch + 2 * args.values;
     const Net net = {weights, scratch, scratch + args.values, strands,
                      strands + SGD_STRANDS * args.strand_pitch};
+    LOCAL float *products = net.exchange + 8 * SGD_GANGS; /* of this image with it and later ones */
+    const SgdRates rate = *rates;
     const SgdLayer first = args.layers[0];
     const SgdLayer last = args.layers[args.layer_count - 1];
 
     for (int step = 0; step < args.steps; step++) {
         const int image = slots[step].example;
-        GLOBAL const float *products = gram + step * args.gram_pitch;
+        DEALT (i, args.steps - step)
+            store_once(products + i, gram[step * args.gram_pitch + slots[step + i].example]);
         DEALT (vector, first.pitch / LANES) {
             const int channel = vector * LANES;
             const vf sum = vf_add(vf_add(vf_load(starts + image * first.pitch + channel),
@@ -131,25 +165,18 @@ KERNEL(sgd_steps) {
         for (int index = args.layer_count - 1; index > 0; index--)
             go_back(args, net, args.layers[index - 1], args.layers[index]);
 
-        const float scale = clipping(args, net, products[image]);
-        const float first_factor = -rates->first * scale;
-        DEALT (row, args.steps - step + 1) {
-            const int later = step + row - 1; /* after the bias and the image's own row of A */
-            GLOBAL float *to = row == 0   ? weights
-                               : row == 1 ? rows + image * first.pitch
-                                          : pending + later * first.pitch;
-            add_deltas(to, row < 2 ? first_factor : first_factor * products[slots[later].example],
-                       net, first);
-        }
+        const float scale = clipping(args, net, products[0]);
+        add_deltas(weights, -rate.first * scale, net, first);
+        add_deltas(rows + image * first.pitch, -rate.first * scale, net, first);
+        add_outer(pending + (step + 1) * first.pitch, args.steps - step - 1, products + 1,
+                  -rate.first * scale, net, first);
         for (int index = 1; index < args.layer_count; index++) {
             const SgdLayer before = args.layers[index - 1];
             const SgdLayer layer = args.layers[index];
-            DEALT (input, before.outputs + 1) {
-                const float value =
-                    input < before.outputs ? net.outputs[before.values + input] : 1.F;
-                add_deltas(weights + layer.weights + input * layer.pitch,
-                           -rates->rest * scale * value, net, layer);
-            }
+            GLOBAL float *matrix = weights + layer.weights;
+            add_outer(matrix, before.outputs, net.outputs + before.values, -rate.rest * scale, net,
+                      layer);
+            add_deltas(matrix + before.outputs * layer.pitch, -rate.rest * scale, net, layer);
         }
         group_barrier();
     }

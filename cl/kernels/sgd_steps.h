@@ -18,6 +18,7 @@
 #include "kernels/parts/step.h"
 
 #define SGD_MOST_LAYERS 6
+#define SGD_MOST_STEPS 64
 #define SGD_STRANDS 16 /* that a layer's inputs are cut into */
 
 /* `weights` has the first layer's bias, and then each later layer's rows and its bias. */
@@ -45,12 +46,14 @@ typedef struct {
 typedef NoVariant sgd_steps_variant;
 
 #define SGD_GANGS 64
-#define SGD_SCRATCH(args) (2 * (args).values + SGD_STRANDS * (args).strand_pitch + 8 * SGD_GANGS)
+#define SGD_SCRATCH(args)                                                                          \
+    (2 * (args).values + SGD_STRANDS * (args).strand_pitch + 8 * SGD_GANGS + SGD_MOST_STEPS)
 
 #define sgd_steps_BUFFERS(READS, WRITES)                                                           \
     READS(SgdRates, rates)                                                                         \
-    READS(Slot, slots) READS(float, starts) READS(float, gram) WRITES(float, pending)              \
-        WRITES(float, rows) WRITES(float, weights) WRITES(float, scores)
+    READS(Slot, slots)                                                                             \
+    READS(float, starts) READS(float, gram) WRITES(float, pending) WRITES(float, rows)             \
+        WRITES(float, weights) WRITES(float, scores)
 #define sgd_steps_VARIANTS(VARIANT) VARIANT(plain, ON_ANY, SGD_GANGS, 0)
 KERNEL_SIGNATURE(sgd_steps)
 

@@ -105,7 +105,7 @@ tc_status discovery_traits(cl_device_id device, bool is_gpu, int lanes, Traits *
     if (!lanes)
         lanes = is_gpu ? GPU_LANES : larger(smaller((int)width, 16), 4);
     const bool gpu_shape = lanes == GPU_LANES;
-    const cl_ulong most_local_bytes = gpu_shape ? 64 << 10 : 1 << 20;
+    const cl_ulong most_local_bytes = gpu_shape ? 112 << 10 : 1 << 20;
     if (local_bytes > most_local_bytes)
         local_bytes = most_local_bytes;
     *traits = (Traits){.target = gpu_shape ? ON_GPU : cpu_target(lanes),

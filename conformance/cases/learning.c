@@ -2,6 +2,7 @@
 #include "ops/learning.h"
 
 #include "harness/volumes.h"
+#include "reference/matrix.h"
 
 static Slice upload_slots(Check *check, const Slot *slots, int count) {
     return check_input_words(check, slots, count * sizeof(Slot) / sizeof(float));
@@ -157,7 +158,46 @@ static tc_status descend(Check *check, const void *given) {
                         (Expected){weights, .absolute = 32 * ROUNDING});
 }
 
-const Case LEARNING_CASES[] = {CASE("draw", draw, DRAWS, 3),
+typedef struct DenseShape {
+    int images, rows, pitch;
+} DenseShape;
+
+static const DenseShape DENSES[] = {{3, 5, 64}, {1, 1, 32}, {33, 131, 96}};
+
+/* Adam's first step moves each weight by the rate, against the sign of its gradient. */
+static tc_status descend_dense(Check *check, const void *given) {
+    const DenseShape *shape = given;
+    const size_t floats = (size_t)shape->rows * shape->pitch;
+    check_describe(check, "%d images, %d x %d", shape->images, shape->rows, shape->pitch);
+    double *input = check_whole(check, (size_t)shape->images * shape->rows, -3, 3);
+    double *after = check_whole(check, (size_t)shape->images * shape->pitch, -3, 3);
+    double *gradient = check_zeros(check, floats);
+    reference_multiply(shape->rows, shape->pitch, shape->images, (Strided){input, 1, shape->rows},
+                       (Strided){after, shape->pitch, 1}, (Strided){gradient, shape->pitch, 1});
+    double *weights = check_uniform(check, floats, -1, 1);
+    double *momenta = check_zeros(check, floats);
+    const Slice found = check_state(check, weights, floats);
+    const Descent descent = {.first = floats,
+                             .momenta = check_state(check, momenta, floats),
+                             .energies = check_state(check, momenta, floats)};
+    for (size_t i = 0; i < floats; i++)
+        weights[i] -= 0.125 * reference_adam(gradient[i], 1, &momenta[i], &(double){0});
+
+    const Step step = {.rate = 0.125F, .momentum_correction = 10, .energy_correction = 1000};
+    learning_add_dense_descent(
+        &check->sequence, check_input_words(check, &step, sizeof step / sizeof(float)), &descent,
+        shape->images,
+        (Matrix){check_input(check, input, (size_t)shape->images * shape->rows), shape->rows},
+        (Matrix){check_input(check, after, (size_t)shape->images * shape->pitch), shape->pitch},
+        (Matrix){found, shape->pitch});
+    TRY(check_expect(check, "momenta", descent.momenta, floats,
+                     (Expected){momenta, .relative = 2 * ROUNDING}));
+    return check_expect(check, "weights", found, floats,
+                        (Expected){weights, .absolute = 8 * ROUNDING});
+}
+
+const Case LEARNING_CASES[] = {CASE("descend-dense", descend_dense, DENSES, 1),
+                               CASE("draw", draw, DRAWS, 3),
                                CASE("cross-entropy", cross_entropy, OUTPUTS, 3),
                                CASE("descend", descend, DESCENTS, 2),
                                {0}};

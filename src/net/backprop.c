@@ -3,6 +3,10 @@
 #include "net/packing.h"
 #include "ops/learning.h"
 
+enum {
+    MOST_IMAGES_UNMADE = 64
+};
+
 tc_status backprop_begin(Store *store, const tc_net *net, size_t batch, tc_method method,
                          Backprop *backprop) {
     Plan *plan = &backprop->plan;
@@ -72,9 +76,19 @@ static void allocate_stage(Store *store, Backprop *backprop, int index) {
     }
 }
 
+/* With more images, making the gradient costs more than storing it, and needs the better kernel. */
+static size_t choose_unmade(const Backprop *backprop) {
+    const Plan *plan = &backprop->plan;
+    const int first = backprop->first_trained;
+    const bool suits = plan->stages[first].kind == STAGE_DENSE &&
+                       backprop->capacity == plan->batch && plan->batch <= MOST_IMAGES_UNMADE;
+    return suits ? (size_t)plan_dense_depth(plan, first) * plan->maps[first + 1].map.pixel : 0;
+}
+
 tc_status backprop_allocate(Store *store, Backprop *backprop) {
     Plan *plan = &backprop->plan;
     TRY(choose_capacity(store->device, backprop));
+    backprop->unmade_floats = choose_unmade(backprop);
     const size_t images = backprop->capacity;
     backprop->step = store_floats(store, (sizeof(Step) + images * sizeof(Slot)) / sizeof(float));
     plan->maps[0].slice = store_floats(store, images * plan->maps[0].map.image);
@@ -98,6 +112,22 @@ static void add_convolution_gradients(Sequence *sequence, const Backprop *backpr
                         slice_after(backprop->gradient, stage->weights));
 }
 
+static void add_matrix_gradient(Sequence *sequence, const Backprop *backprop, int index,
+                                int images) {
+    const Plan *plan = &backprop->plan;
+    const Maps *out = &plan->maps[index + 1];
+    matrix_add_product(
+        sequence, &(Product){.rows = plan_dense_depth(plan, index),
+                             .columns = out->shape.channels,
+                             .depth = images,
+                             .a = maps_as_matrix(plan->maps[index]),
+                             .a_is_transposed = true,
+                             .b = maps_as_matrix(backprop->gradients[index + 1]),
+                             .c = {slice_after(backprop->gradient, plan->stages[index].weights),
+                                   out->map.pixel},
+                             .clamp = NO_CLAMP});
+}
+
 static void add_dense_gradients(Sequence *sequence, const Backprop *backprop, int index,
                                 int images) {
     const Plan *plan = &backprop->plan;
@@ -118,17 +148,16 @@ static void add_dense_gradients(Sequence *sequence, const Backprop *backprop, in
                                                 .c = maps_as_matrix(backprop->gradients[index]),
                                                 .clamp = NO_CLAMP});
     }
-    const Slice result = slice_after(backprop->gradient, plan->stages[index].weights);
-    matrix_add_product(sequence, &(Product){.rows = depth,
-                                            .columns = outputs,
-                                            .depth = images,
-                                            .a = in,
-                                            .a_is_transposed = true,
-                                            .b = gradient,
-                                            .c = {result, pitch},
-                                            .clamp = NO_CLAMP});
-    matrix_add_row_sum(sequence, gradient, images, outputs,
-                       slice_after(result, (size_t)depth * pitch));
+    if (index > backprop->first_trained || !backprop->unmade_floats)
+        add_matrix_gradient(sequence, backprop, index, images);
+    matrix_add_row_sum(
+        sequence, gradient, images, outputs,
+        slice_after(backprop->gradient, plan->stages[index].weights + (size_t)depth * pitch));
+}
+
+void backprop_add_unmade(Sequence *sequence, const Backprop *backprop, int images) {
+    if (backprop->unmade_floats)
+        add_matrix_gradient(sequence, backprop, backprop->first_trained, images);
 }
 
 static void add_backward(Sequence *sequence, const Backprop *backprop, int index, int images) {

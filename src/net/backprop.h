@@ -16,6 +16,8 @@ typedef struct Backprop {
     Plan plan;
     int first_trained; /* no gradient goes further back than this stage */
     int capacity;      /* images at once */
+    /* The start of the gradient, a first dense layer's matrix, that is left for descent to make. */
+    size_t unmade_floats;
     Slice weights, gradient, step;
     Maps gradients[NET_MOST_LAYERS + 1]; /* of the plan's maps, and laid out as they are */
     StageBuffers forward[NET_MOST_LAYERS];
@@ -31,5 +33,8 @@ tc_status backprop_allocate(Store *store, Backprop *backprop);
 
 /* From the first map, through the loss, to `gradient`. */
 void backprop_add(Sequence *sequence, Backprop *backprop, int images, Slice losses);
+
+/* Makes the rest of the latest gradient. */
+void backprop_add_unmade(Sequence *sequence, const Backprop *backprop, int images);
 
 #endif

@@ -12,7 +12,7 @@ enum {
     DEFAULT_BLOCK = 256,
     LARGEST_BLOCK = 1 << 15,
     /* What earlier runs did reaches a run by one matrix product; within it, step by step. */
-    RUN_STEPS = 64
+    RUN_STEPS = SGD_MOST_STEPS
 };
 
 static const float DEFAULT_CLIP = 5;

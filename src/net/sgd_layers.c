@@ -38,7 +38,7 @@ tc_status sgd_layers_describe(const tc_device *device, const tc_net *net, sgd_st
             i ? args->layers[i - 1].weights + rows_of(args, i - 1) * args->layers[i - 1].pitch : 0;
         args->layers[i] = (SgdLayer){outputs, pitch, start, args->values};
         args->values += pitch;
-        args->strand_pitch = larger(args->strand_pitch, i ? pitch : 0);
+        args->strand_pitch = larger(args->strand_pitch, i ? pitch : device->traits.lanes);
         if (SGD_SCRATCH(*args) > device->traits.scratch_floats)
             return FAIL(TC_TOO_LARGE,
                         "%s has too little local memory for per-image descent on layers this wide",

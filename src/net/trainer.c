@@ -3,7 +3,7 @@
 
 #include "core/hash.h"
 #include "core/memory.h"
-#include "kernels/descend.h"
+#include "kernels/parts/descent.h"
 #include "net/augmentation.h"
 #include "net/backprop.h"
 #include "net/packing.h"
@@ -87,6 +87,7 @@ static tc_status set_up(tc_trainer *trainer, const tc_net *net) {
     descent->energies = store_floats(store, adam_floats);
     TRY(store->status);
     TRY(backprop_allocate(store, backprop));
+    descent->first = backprop->unmade_floats;
     if (backprop->capacity < backprop->plan.batch)
         descent->total = store_floats(store, backprop->plan.weight_floats);
     trainer->losses = store_floats(store, backprop->capacity);
@@ -134,6 +135,13 @@ static void record(tc_trainer *trainer, int images) {
                       augmentation_is_active(&trainer->options.augmentation),
                       backprop->plan.maps[0]);
     backprop_add(sequence, backprop, images, trainer->losses);
+    if (backprop->unmade_floats) {
+        const Maps after = backprop->gradients[backprop->first_trained + 1];
+        learning_add_dense_descent(sequence, backprop->step, &trainer->descent, images,
+                                   maps_as_matrix(backprop->plan.maps[backprop->first_trained]),
+                                   maps_as_matrix(after),
+                                   (Matrix){backprop->weights, after.map.pixel});
+    }
     learning_add_descent(sequence, backprop->step, &trainer->descent, backprop->weights);
     trainer->recorded_images = images;
 }
@@ -223,7 +231,11 @@ tc_status tc_trainer_fetch(tc_trainer *trainer, tc_net *net) {
 
 tc_status tc_trainer_gradient(tc_trainer *trainer, float *gradient) {
     REQUIRE(trainer && gradient, "there is no trainer, or nowhere to put its gradient");
+    REQUIRE(trainer->steps > 0, "no step has been taken");
     const Descent *descent = &trainer->descent;
+    Sequence sequence = {.device = trainer->store.device};
+    backprop_add_unmade(&sequence, &trainer->backprop, trainer->recorded_images);
+    TRY(sequence_run_once(&sequence));
     return packing_download(descent->total.buffer ? descent->total : descent->gradient,
                             &trainer->backprop.plan, trainer->net, gradient);
 }

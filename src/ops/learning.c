@@ -2,6 +2,7 @@
 
 #include "kernels/cross_entropy.h"
 #include "kernels/descend.h"
+#include "kernels/descend_dense.h"
 #include "kernels/draw.h"
 
 void learning_add_draw(Sequence *sequence, Slice slots, int images, Slice examples, bool warps,
@@ -27,13 +28,47 @@ void learning_add_loss(Sequence *sequence, Slice slots, int images, Maps scores,
            .gradient = gradient, .losses = losses);
 }
 
+static DescentRule rule_of(const Descent *descent) {
+    return (DescentRule){.is_adam = descent->momenta.buffer != NULL,
+                         .weight_decay = descent->weight_decay};
+}
+
 void learning_add_descent(Sequence *sequence, Slice step, const Descent *descent, Slice weights) {
     const tc_device *device = sequence->device;
-    const descend_args args = {.vectors = (int)(descent->floats / device->traits.lanes),
-                               .is_adam = descent->momenta.buffer != NULL,
+    const size_t first = descent->first;
+    const descend_args args = {.vectors = (int)((descent->floats - first) / device->traits.lanes),
                                .has_parts = descent->total.buffer != NULL,
-                               .weight_decay = descent->weight_decay};
+                               .rule = rule_of(descent)};
     LAUNCH(sequence, descend, grid_spread(device, descend_kernel.variants, args.vectors), args,
-           .gradient = descent->gradient, .state = step, .total = descent->total,
-           .momenta = descent->momenta, .energies = descent->energies, .weights = weights);
+           .gradient = slice_after(descent->gradient, first), .state = step,
+           .total = slice_after(descent->total, first),
+           .momenta = slice_after(descent->momenta, first),
+           .energies = slice_after(descent->energies, first),
+           .weights = slice_after(weights, first));
+}
+
+static double dense_descent_cost(const tc_device *device, const Variant *variant,
+                                 const void *pitch) {
+    const descend_dense_variant *tile = variant->values;
+    return *(const int *)pitch % (tile->vectors * device->traits.lanes) ? INFINITY
+                                                                        : 1. / tile->vectors;
+}
+
+void learning_add_dense_descent(Sequence *sequence, Slice step, const Descent *descent, int images,
+                                Matrix input, Matrix gradient, Matrix weights) {
+    const tc_device *device = sequence->device;
+    const Variant *variant =
+        grid_choose(device, &descend_dense_kernel, dense_descent_cost, &weights.pitch);
+    const descend_dense_variant *tile = variant->values;
+    const descend_dense_args args = {.rows = (int)(descent->first / weights.pitch),
+                                     .pitch = weights.pitch,
+                                     .images = images,
+                                     .input_pitch = input.pitch,
+                                     .gradient_pitch = gradient.pitch,
+                                     .rule = rule_of(descent)};
+    const int items =
+        divide_up(args.rows, tile->rows) * (args.pitch / (tile->vectors * device->traits.lanes));
+    LAUNCH(sequence, descend_dense, grid_spread(device, variant, items), args, .input = input.slice,
+           .gradient = gradient.slice, .state = step, .momenta = descent->momenta,
+           .energies = descent->energies, .weights = weights.slice);
 }

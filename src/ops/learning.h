@@ -4,7 +4,7 @@
 #define TERCET_OPS_LEARNING_H
 
 #include "kernels/parts/step.h"
-#include "ops/maps.h"
+#include "ops/matrix.h"
 
 /* The slots that follow a step in its buffer. */
 static inline Slice learning_slots(Slice step) {
@@ -19,7 +19,7 @@ void learning_add_loss(Sequence *sequence, Slice slots, int images, Maps scores,
                        Slice losses);
 
 typedef struct Descent {
-    size_t floats; /* whole vectors */
+    size_t first, floats; /* it moves the weights first..floats-1; both are whole vectors */
     float weight_decay;
     Slice gradient;
     Slice total;             /* empty unless batches come in parts */
@@ -27,5 +27,10 @@ typedef struct Descent {
 } Descent;
 
 void learning_add_descent(Sequence *sequence, Slice step, const Descent *descent, Slice weights);
+
+/* Moves the weights before `first`, which are a dense layer's matrix, given the layer's input and
+ * the gradient of its output. The batch must not come in parts. */
+void learning_add_dense_descent(Sequence *sequence, Slice step, const Descent *descent, int images,
+                                Matrix input, Matrix gradient, Matrix weights);
 
 #endif
