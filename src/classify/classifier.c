@@ -145,7 +145,7 @@ static void softmax(const float *scores, int outputs, int classes, double *proba
     double top = -INFINITY;
     for (int i = 0; i < classes; i++) {
         probabilities[i] = i < unscored ? 0 : scores[i - unscored];
-        top = fmax(top, probabilities[i]);
+        top = probabilities[i] > top ? probabilities[i] : top;
     }
     double sum = 0;
     for (int i = 0; i < classes; i++)
