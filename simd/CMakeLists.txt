@@ -1,1 +1,1 @@
-target_sources(tercet PRIVATE backend.c levels.c)
+target_sources(tercet PRIVATE backend.c levels.c sharing.c)

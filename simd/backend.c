@@ -10,6 +10,7 @@
 #include "device/backend.h"
 #include "device/grid.h"
 #include "simd/levels.h"
+#include "simd/sharing.h"
 
 enum {
     CACHE_LINE = 64,
@@ -22,6 +23,7 @@ typedef struct Processor {
     int level;
     float *scratch; /* a share for each thread, as large as any recording has needed */
     size_t share;
+    Tally *tallies;
 } Processor;
 
 typedef struct Recording {
@@ -55,6 +57,9 @@ static tc_status simd_open(tc_device *device, int index) {
     TRY(ALLOCATE(processor, 1));
     device->state = processor;
     processor->level = supported_level(index);
+    processor->tallies = memory_aligned(sizeof(Tally), (device->info.threads + 1) * sizeof(Tally));
+    if (!processor->tallies)
+        return TC_OUT_OF_MEMORY;
     const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     device->traits = (Traits){.target = SIMD_LEVEL_TABLE[processor->level].target,
                               .lanes = SIMD_LEVEL_TABLE[processor->level].lanes,
@@ -70,6 +75,7 @@ static tc_status simd_open(tc_device *device, int index) {
 static void simd_close(tc_device *device) {
     Processor *processor = device->state;
     memory_free(processor->scratch);
+    memory_free(processor->tallies);
     memory_free(processor);
 }
 
@@ -133,22 +139,39 @@ static tc_status simd_record(tc_device *device, const Launch *launches, int coun
     return TC_OK;
 }
 
-/* A thread takes the same run of groups at every replay, so its data stays in its cache. */
-static void run_share(const Processor *processor, const Launch *launch, int thread, int threads) {
+static void run_groups(const Processor *processor, const Launch *launch, int thread, int first,
+                       int end) {
     const Kernel *kernel = launch->kernel;
     void *buffers[KERNEL_MOST_BUFFERS];
     for (int i = 0; i < kernel->buffer_count; i++) {
         const Slice slice = launch->slices[i];
         buffers[i] = slice.buffer ? (char *)slice.buffer->memory + slice_bytes(slice) : NULL;
     }
-    const int64_t groups = launch->grid.groups;
     const SimdCall call = {buffers, launch->args, processor->scratch + thread * processor->share,
-                           (int)groups};
+                           launch->grid.groups};
     const SimdEntry entry =
         kernel->simd_entries[processor->level][launch->grid.variant - kernel->variants];
-    const int end = divide_up(groups * (thread + 1), threads);
-    for (int group = divide_up(groups * thread, threads); group < end; group++)
+    for (int group = first; group < end; group++)
         entry(&call, group);
+}
+
+static void take_part(const Processor *processor, const Recording *recording, Sharing sharing,
+                      int thread) {
+    uint64_t total = 0;
+    for (int i = 0; i < recording->count; i++) {
+        const Launch *launch = &recording->launches[i];
+        const int groups = launch->grid.groups;
+        int done = 0;
+        /* A lone group is left to the first thread, whose cache has its data. */
+        const int owners = groups > 1 ? sharing.threads : 1;
+        for (int other = 0; other < owners; other++)
+            for (int first, end;
+                 sharing_take(sharing, (thread + other) % sharing.threads, i, groups, &first, &end);
+                 done += end - first)
+                run_groups(processor, launch, thread, first, end);
+        total += groups;
+        sharing_finish(sharing, done, total);
+    }
 }
 
 static tc_status simd_replay(tc_device *device, void *handle) {
@@ -156,22 +179,19 @@ static tc_status simd_replay(tc_device *device, void *handle) {
     const Processor *processor = device->state;
     int threads = 1;
     for (int i = 0; i < recording->count; i++)
-        if (recording->launches[i].grid.groups > 1)
-            threads = device->info.threads;
+        threads =
+            smaller(larger(threads, recording->launches[i].grid.groups), device->info.threads);
 
     if (threads == 1) { /* a region allocates, even for one thread */
         for (int i = 0; i < recording->count; i++)
-            run_share(processor, &recording->launches[i], 0, 1);
+            run_groups(processor, &recording->launches[i], 0, 0,
+                       recording->launches[i].grid.groups);
         return TC_OK;
     }
+    const Sharing sharing = sharing_start(processor->tallies, device->info.threads);
     threads_prepare();
-#pragma omp parallel num_threads(threads)
-    for (int i = 0; i < recording->count; i++) {
-        if (i > 0) {
-#pragma omp barrier
-        }
-        run_share(processor, &recording->launches[i], omp_get_thread_num(), omp_get_num_threads());
-    }
+#pragma omp parallel num_threads(sharing.threads)
+    take_part(processor, recording, sharing, omp_get_thread_num());
     return TC_OK;
 }
 

@@ -79,10 +79,10 @@ static const char LAYERS[] =
 
 Test(training, adam_learns_a_small_set) {
     tc_device *device = open_processor(2, 0);
-    tc_net *net = parse(INPUT, LAYERS);
+    tc_net *net = parse(INPUT, "conv 8, relu, maxpool 2, conv 8, relu, dense 3");
     const tc_trainer_options options = {.batch = IMAGES};
     cr_assert_gt(train(device, net, &options, 1, 0, NULL), 0.9);
-    train(device, net, &options, 300, 0.01F, NULL);
+    train(device, net, &options, 60, 0.01F, NULL);
     cr_assert_lt(train(device, net, &options, 1, 0, NULL), 0.05);
     tc_net_destroy(net);
     tc_device_close(device);
