@@ -146,13 +146,13 @@ static tc_status train(const char *const *operands, size_t count) {
     const double started = clock_seconds();
     DECLARE_JOB(job);
     tc_recipe recipe;
+    TRY(prepare(&job, operands[0], &recipe));
     AUTO_FREE char *learning_path = NULL;
     AUTO_FREE char *roc_path = NULL;
     if (plot_folder) {
         TRY(job_place_plot(plot_folder, "learning.svg", &learning_path));
         TRY(job_place_plot(plot_folder, "validation-roc.svg", &roc_path));
     }
-    TRY(prepare(&job, operands[0], &recipe));
     TRY(tc_training_set_load(job.dataset, job.classifier, &job.reading, &job.set));
     describe_job(&job, &recipe.training);
     Watch watch = {.epochs = recipe.training.epochs};
