@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "common/output.h"
 #include "common/progress.h"
@@ -27,6 +28,21 @@ static bool knows_classes(const tc_classifier *classifier, const tc_files *files
         if (tc_classifier_find(classifier, files->class_names[i], &index) != TC_OK)
             return false;
     return true;
+}
+
+/* Public sets come as train/ and test/, and it is easy to name the folder above them. */
+static tc_status check_not_split(const tc_files *files, const char *folder) {
+    const char *train = NULL;
+    bool has_test = false;
+    for (int i = 0; i < files->class_count; i++) {
+        const char *name = files->class_names[i];
+        train = strcasecmp(name, "train") == 0 ? name : train;
+        has_test |= strcasecmp(name, "test") == 0 || strcasecmp(name, "val") == 0;
+    }
+    if (train && has_test && !dataset_options.table)
+        return FAIL(TC_BAD_DATA, "%s: its folders are splits, not classes; give its folder %s",
+                    folder, train);
+    return TC_OK;
 }
 
 /* Leaves the job with a classifier for its pictures' classes. */
@@ -132,6 +148,7 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
         TRY(job_load_model(job, start_path));
     TRY(settings_make_recipe(job->classifier, recipe));
     TRY(job_open_dataset(job, folder));
+    TRY(check_not_split(job->dataset->files, folder));
     TRY(check_output(job->dataset->files));
     TRY(make_classifier(job, folder, recipe));
     REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,

@@ -115,6 +115,8 @@ Test(classifiers, training_loses_nothing) {
     shell(0, "cmp model before");
     shell(1, "rm -r set/hazy; tercet-xray train set -o m");
     ASSERT_CONTAINS(err, "only one class");
+    shell(1, "mkdir all; cp -r set all/train; cp -r set all/test; tercet-xray train all -o m");
+    ASSERT_CONTAINS(err, "splits, not classes");
 }
 
 Test(classifiers, fine_tuning_starts_from_the_model) {
