@@ -24,6 +24,7 @@ typedef struct BenchFamily {
 extern const BenchFamily MATRIX_BENCH;
 extern const BenchFamily NET_BENCH;
 extern const BenchFamily SGD_BENCH;
+extern const BenchFamily SOM_BENCH;
 
 /* Sets `key` in the row to the median time of a call. Calls are made warm, in runs of some
  * milliseconds with one wait at the end. */

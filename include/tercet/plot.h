@@ -4,6 +4,7 @@
 #define TERCET_PLOT_H
 
 #include "tercet/classifier.h"
+#include "tercet/som.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,6 +22,11 @@ tc_status tc_plot_roc(const tc_report *report, const char *const *classes, int p
  * 0. It has the picture's size, reduced if need be to 2048 pixels a side. */
 tc_status tc_plot_heat(const tc_classifier *classifier, const char *picture, const float *heat,
                        const char *path);
+
+/* Writes an SVG picture of a map, with a value for each node and a colour scale; or with NULL, of
+ * the nodes' classes. The title is UTF-8. */
+tc_status tc_plot_nodes(const tc_som *som, const float *values, const char *title,
+                        const char *path);
 
 #ifdef __cplusplus
 }

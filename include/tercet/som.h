@@ -48,6 +48,7 @@ typedef struct tc_spillover {
 
 /* How rows were made of files. A map only keeps this, so that new files are read the same way. */
 typedef struct tc_features {
+    int columns;
     const char *const *names; /* of the columns; NULL for "1", "2"... */
     int unnamed_width;        /* columns in the file, if they had no names there */
     tc_spillover spillover;   /* that was compensated, if its count is above 0 */

@@ -1,4 +1,4 @@
-/* All of Tercet. What io.h, dataset.h and plot.h declare is in the library tercet-io. */
+/* All of Tercet. What io.h, dataset.h, records.h and plot.h declare is in the library tercet-io. */
 #ifndef TERCET_TERCET_H
 #define TERCET_TERCET_H
 
@@ -12,6 +12,7 @@
 #include "tercet/ops.h"
 #include "tercet/pixels.h"
 #include "tercet/plot.h"
+#include "tercet/records.h"
 #include "tercet/sgd.h"
 #include "tercet/som.h"
 #include "tercet/status.h"

@@ -1,6 +1,7 @@
 #include "core/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -43,6 +44,17 @@ tc_status file_read(const char *path, size_t limit, char **contents, size_t *siz
         *contents = NULL;
     }
     return status;
+}
+
+tc_status file_read_part(const char *path, int64_t offset, void *bytes, size_t size) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const ssize_t got = file < 0 ? -1 : pread(file, bytes, size, offset);
+    const int error = errno;
+    if (file >= 0)
+        close(file);
+    if (got < 0)
+        return FAIL(TC_FILE_FAILED, "%s", strerror(error));
+    return (size_t)got == size ? TC_OK : FAIL(TC_BAD_DATA, "the file is cut short");
 }
 
 tc_status file_replace(const char *path, const void *contents, size_t size) {

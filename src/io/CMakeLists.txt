@@ -6,7 +6,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 add_library(tercet-io STATIC
   files.c fit.c format.c picture.c plugin.c samples.c source.c stack.c window.c writer.c
   exif.c flat.c grid.c jpeg.c npy.c png.c pnm.c
-  cells.c number.c table.c table_layout.c table_numbers.c text.c)
+  cells.c number.c table.c table_layout.c table_numbers.c text.c
+  columns.c draft.c fcs.c fields.c sheet.c sheet_text.c)
 add_library(Tercet::io ALIAS tercet-io)
 set_target_properties(tercet-io PROPERTIES EXPORT_NAME io)
 target_link_libraries(tercet-io

@@ -163,9 +163,11 @@ static tc_status join(Piece *whole, const Piece *piece) {
     return piece->status;
 }
 
-tc_status cells_split(char *text, size_t size, char separator, int threads, Cells *cells) {
+tc_status cells_split(char *text, size_t size, size_t lines_before, char separator, int threads,
+                      Cells *cells) {
     Piece pieces[MOST_PIECES];
     const int count = cut_into_pieces(text, size, separator, threads, pieces);
+    pieces[0].rows_seen = lines_before;
     threads_prepare();
 #pragma omp parallel for num_threads(count) if (count > 1)
     for (int i = 0; i < count; i++)
@@ -178,6 +180,8 @@ tc_status cells_split(char *text, size_t size, char separator, int threads, Cell
         memory_free(pieces[i].cells.rows);
     }
     *cells = pieces[0].cells;
+    cells->lines = pieces[0].rows_seen - lines_before;
+    cells->ends_in_quotes = status == TC_BAD_DATA;
     if (status == TC_BAD_DATA)
         return FAIL(status, "a quote in row %zu is never closed", pieces[0].rows_seen + 1);
     return status == TC_OK ? TC_OK : FAIL(status, "out of memory");
@@ -208,7 +212,7 @@ static tc_status rate_separator(const char *text, size_t size, char separator, d
     TRY(ALLOCATE(copy, size + CELLS_PADDING));
     memcpy(copy, text, size);
     Cells cells;
-    const tc_status status = cells_split(copy, size, separator, 1, &cells);
+    const tc_status status = cells_split(copy, size, 0, separator, 1, &cells);
     AUTO_FREE Row *rows = cells.rows;
     if (status == TC_OUT_OF_MEMORY)
         return status;

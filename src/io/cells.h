@@ -25,12 +25,16 @@ typedef struct Row {
 typedef struct Cells {
     Row *rows;
     size_t count;
+    size_t lines; /* counting empty rows too */
+    bool ends_in_quotes;
 } Cells;
 
 tc_status cells_find_separator(const char *text, size_t size, char *separator);
 
-/* Works in place, and needs CELLS_PADDING zero bytes after the text. */
-tc_status cells_split(char *text, size_t size, char separator, int threads, Cells *cells);
+/* Works in place, and needs CELLS_PADDING zero bytes after the text. Rows are numbered after
+ * `lines_before`. */
+tc_status cells_split(char *text, size_t size, size_t lines_before, char separator, int threads,
+                      Cells *cells);
 
 /* The most usual value of `count`, or else of `extent`, in the first rows. The larger wins a tie.
  */

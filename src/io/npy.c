@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/memory.h"
+#include "io/fields.h"
 #include "io/flat.h"
 #include "io/format.h"
 
@@ -32,9 +33,7 @@ static tc_status parse_type(const char *header, Raster *raster, bool *is_big_end
     return TC_OK;
 }
 
-/* (H, W), (H, W, 3), (N, H, W), or (N, H, W, C) with 1 or 3 channels. */
-static tc_status parse_shape(const char *header, Raster *raster) {
-    int64_t shape[MOST_AXES + 1];
+static int parse_axes(const char *header, int64_t shape[MOST_AXES + 1]) {
     int axes = 0;
     for (const char *text = value_of(header, "shape"); axes <= MOST_AXES; axes++) {
         char *end;
@@ -43,6 +42,30 @@ static tc_status parse_shape(const char *header, Raster *raster) {
             break;
         text = end + strspn(end, "L, ");
     }
+    return axes;
+}
+
+/* Leaves the file at the array's start. */
+static tc_status read_header(Flat *flat, const char *path, char header[MOST_HEADER_BYTES]) {
+    TRY(flat_open(flat, path));
+    uint8_t lead[12] = {0}; /* mark, version, and the header's length in 2 bytes or 4 */
+    TRY(flat_take(flat, lead, 10));
+    if (lead[6] > 1)
+        TRY(flat_take(flat, lead + 10, 2));
+    const size_t length = lead[8] | lead[9] << 8;
+    if (length >= MOST_HEADER_BYTES || lead[10] || lead[11])
+        return FAIL(TC_BAD_DATA, "the .npy header is too long");
+    TRY(flat_take(flat, header, length));
+    header[length] = '\0';
+    return TC_OK;
+}
+
+/* ---- As a picture ---- */
+
+/* (H, W), (H, W, 3), (N, H, W), or (N, H, W, C) with 1 or 3 channels. */
+static tc_status parse_shape(const char *header, Raster *raster) {
+    int64_t shape[MOST_AXES + 1];
+    const int axes = parse_axes(header, shape);
     if (axes < 2 || axes > MOST_AXES || (axes == 4 && shape[3] != 1 && shape[3] != 3))
         return FAIL(TC_BAD_DATA, "the array's shape is not that of a picture or a stack");
     const bool has_channels = axes == 4 || (axes == 3 && shape[2] == 3);
@@ -69,17 +92,8 @@ static tc_status open_npy(const char *path, int64_t file_size, Raster *raster, v
     Flat *flat;
     TRY(ALLOCATE(flat, 1));
     *state = flat;
-    TRY(flat_open(flat, path));
-    uint8_t lead[12] = {0}; /* mark, version, and the header's length in 2 bytes or 4 */
-    TRY(flat_take(flat, lead, 10));
-    if (lead[6] > 1)
-        TRY(flat_take(flat, lead + 10, 2));
-    const size_t length = lead[8] | lead[9] << 8;
-    if (length >= MOST_HEADER_BYTES || lead[10] || lead[11])
-        return FAIL(TC_BAD_DATA, "the .npy header is too long");
     char header[MOST_HEADER_BYTES];
-    TRY(flat_take(flat, header, length));
-    header[length] = '\0';
+    TRY(read_header(flat, path, header));
 
     bool is_big_endian;
     TRY(parse_type(header, raster, &is_big_endian));
@@ -99,3 +113,49 @@ static void close_npy(void *state) {
 }
 
 const Codec npy_codec = {tc_error_message, .decoder = {open_npy, read_npy, close_npy}};
+
+/* ---- As a table: (rows, columns), or (rows) ---- */
+
+static tc_status place_table(Datasheet *sheet, Fields *table, const char *header) {
+    Raster type = {0};
+    int64_t shape[MOST_AXES + 1];
+    TRY(parse_type(header, &type, &table->is_big_endian));
+    const int axes = parse_axes(header, shape);
+    if (axes < 1 || axes > 2 || shape[0] < 0)
+        return FAIL(TC_BAD_DATA, "the array has %d axes, and a table has rows and columns", axes);
+    const int64_t columns = axes == 2 ? shape[1] : 1;
+    const int64_t cells = (sheet->file_size - table->start) / type.sample_bytes;
+    if (columns > 0 && shape[0] > cells / columns)
+        return FAIL_CUT_SHORT();
+    TRY(sheet_set_columns(sheet, NULL, columns < 0 || columns > INT32_MAX ? 0 : (size_t)columns));
+    sheet->rows = (size_t)shape[0];
+    const bool is_fortran = *value_of(header, "fortran_order") == 'T';
+    table->row_bytes = is_fortran ? 0 : sheet->columns * type.sample_bytes;
+    TRY(ALLOCATE(table->fields, sheet->columns));
+    for (int64_t i = 0; i < columns; i++)
+        table->fields[i] = (Field){.offset = i * type.sample_bytes * (is_fortran ? shape[0] : 1),
+                                   .kind = type.kind,
+                                   .bytes = type.sample_bytes,
+                                   .bits = type.bits};
+    return TC_OK;
+}
+
+static tc_status open_npy_sheet(Datasheet *sheet) {
+    Fields *table;
+    TRY(ALLOCATE(table, 1));
+    sheet->state = table;
+    Flat flat = {0};
+    char header[MOST_HEADER_BYTES];
+    const tc_status status = read_header(&flat, sheet->path, header);
+    table->start = status == TC_OK ? gztell(flat.file) : 0;
+    flat_close(&flat);
+    return status == TC_OK ? place_table(sheet, table, header) : status;
+}
+
+static void close_npy_sheet(void *state) {
+    Fields *table = state;
+    memory_free(table->fields);
+    memory_free(table);
+}
+
+const SheetReader npy_sheet_reader = {open_npy_sheet, fields_read, NULL, close_npy_sheet};

@@ -19,13 +19,21 @@ struct tc_table {
     Text text;
     Cells cells;
     const Row *body;
+    Row top;        /* the first full row, without its cells */
     size_t width;   /* places in a row, of which some may be no column */
     Census *census; /* of each place */
     size_t *places; /* of each column */
     char **names;
 };
 
-/* Finds the header, the body and the columns among the cells. Messages leave out the path. */
+/* An empty table. Destroy it whether or not this succeeds. */
+tc_status table_create(const char *path, const tc_table_options *options, tc_table **table);
+
+/* The steps of reading, whose messages leave out the path. The text is cut into cells; then the
+ * header, the body and the columns are found among them. For later text of the same file, all but
+ * the first `skipped` rows are taken as the body. */
+tc_status table_split(tc_table *table, size_t lines_before);
 tc_status table_lay_out(tc_table *table);
+tc_status table_take_body(tc_table *table, size_t skipped);
 
 #endif

@@ -168,7 +168,11 @@ static bool holds_units(const Row *row) {
     return true;
 }
 
-static tc_status check_widths(const tc_table *table, const Row *top) {
+tc_status table_take_body(tc_table *table, size_t skipped) {
+    const Row *top = &table->top;
+    skipped = skipped < table->cells.count ? skipped : table->cells.count;
+    table->body = table->cells.rows + skipped;
+    table->info.rows = table->cells.count - skipped;
     for (const Row *row = table->body; row < table->body + table->info.rows; row++)
         if (row->count < top->extent || row->extent > top->count)
             return FAIL(TC_BAD_DATA, "row %zu has %u cell%s, but row %zu has %u", row->number,
@@ -229,10 +233,11 @@ tc_status table_lay_out(tc_table *table) {
     if (table->info.has_header && table->body < end && holds_units(table->body))
         listener_tell(table->options.listener, "%s: row %zu only gives units", table->path,
                       table->body++->number);
-    table->info.rows = (size_t)(end - table->body);
+    table->top = (Row){NULL, top->number, top->count, top->extent};
+    TRY(table_take_body(table, (size_t)(table->body - table->cells.rows)));
     if (table->info.rows == 0)
         return FAIL(TC_BAD_DATA, "the table has a header but no rows");
-    TRY(check_widths(table, top));
+
     TRY(take_census(table, top, table->body));
     return find_columns(table, top);
 }

@@ -56,7 +56,7 @@ static tc_status check(const char *bytes, size_t first, size_t end) {
 }
 
 /* Each block is looked at while it is in the cache, and only those in doubt are checked later. */
-static tc_status read_blocks(int file, char *bytes, size_t size, int threads) {
+static tc_status read_blocks(int file, int64_t offset, char *bytes, size_t size, int threads) {
     const size_t blocks = (size + BLOCK_BYTES - 1) / BLOCK_BYTES;
     size_t first = SIZE_MAX;
     size_t end = 0;
@@ -73,7 +73,7 @@ static tc_status read_blocks(int file, char *bytes, size_t size, int threads) {
 #ifdef MADV_POPULATE_WRITE
         madvise(bytes + start, length, MADV_POPULATE_WRITE); /* cheaper than a fault a page */
 #endif
-        const ssize_t got = pread(file, bytes + start, length, (off_t)start);
+        const ssize_t got = pread(file, bytes + start, length, offset + (int64_t)start);
         if (got != (ssize_t)length) {
             error = got < 0 ? errno : EIO;
         } else if (!is_plain_ascii(bytes + start, length)) {
@@ -88,29 +88,32 @@ static tc_status read_blocks(int file, char *bytes, size_t size, int threads) {
     return TC_OK;
 }
 
-static tc_status read_file(int file, size_t padding, int threads, Text *text) {
+static tc_status read_file(int file, int64_t start, int64_t end, size_t padding, int threads,
+                           Text *text) {
     struct stat facts;
     if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
         return FAIL(TC_FILE_FAILED, "not a regular file");
-    if (facts.st_size > (int64_t)TC_MAX_TABLE_MIB << 20 || (uint64_t)facts.st_size > PTRDIFF_MAX)
+    const int64_t size = (end < 0 ? facts.st_size : end) - start;
+    if (size > (int64_t)TC_MAX_TABLE_MIB << 20 || (uint64_t)size > PTRDIFF_MAX)
         return FAIL(TC_TOO_LARGE, "larger than the limit of %d MiB, or than memory can address",
                     TC_MAX_TABLE_MIB);
-    text->size = (size_t)facts.st_size;
+    text->size = (size_t)size;
     text->start = text->memory = memory_aligned(LARGEST_PAGE_BYTES, text->size + padding);
     if (!text->memory)
         return TC_OUT_OF_MEMORY;
     memset(text->memory + text->size, 0, padding);
-    TRY(read_blocks(file, text->memory, text->size, threads));
+    TRY(read_blocks(file, start, text->memory, text->size, threads));
     for (; strncmp(text->start, "\xef\xbb\xbf", 3) == 0; text->start += 3)
         text->size -= 3;
     return TC_OK;
 }
 
-tc_status text_read(const char *path, size_t padding, int threads, Text *text) {
+tc_status text_read(const char *path, int64_t start, int64_t end, size_t padding, int threads,
+                    Text *text) {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return FAIL(TC_FILE_FAILED, "%s", strerror(errno));
-    const tc_status status = read_file(file, padding, threads, text);
+    const tc_status status = read_file(file, start, end, padding, threads, text);
     close(file);
     return status;
 }

@@ -3,6 +3,7 @@
 #define TERCET_IO_TEXT_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "core/status.h"
 
@@ -12,7 +13,9 @@ typedef struct Text {
     size_t size;
 } Text;
 
-/* Fails, saying how to save the file instead, unless it is UTF-8. `padding` zero bytes follow. */
-tc_status text_read(const char *path, size_t padding, int threads, Text *text);
+/* Reads the bytes from `start` to `end`, or with -1 to the last. Fails, saying how to save the file
+ * instead, unless they are UTF-8. `padding` zero bytes follow. */
+tc_status text_read(const char *path, int64_t start, int64_t end, size_t padding, int threads,
+                    Text *text);
 
 #endif

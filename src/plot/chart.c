@@ -1,12 +1,11 @@
 #include "plot/chart.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "core/file.h"
+#include "io/draft.h"
+#include "plot/svg.h"
 
 /* The plot is a square, with the legend on its right. */
 enum {
@@ -19,10 +18,6 @@ enum {
     HEIGHT = BOTTOM + 56,
     MOST_STEPS = 8
 };
-
-/* Okabe and Ito's colours, which colour-blind readers can tell apart. */
-static const char *const colours[CHART_MOST_LINES] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                                      "#e69f00", "#56b4e9", "#000000", "#f0e442"};
 
 typedef struct Axis {
     double step;
@@ -50,39 +45,29 @@ static ChartPoint place(ChartPoint point, Axis x, Axis y) {
                         BOTTOM - SIDE * point.y / (y.step * y.steps)};
 }
 
-static void write_text(FILE *svg, int x, int y, const char *attributes, const char *text) {
-    fprintf(svg, "<text x='%d' y='%d' %s>", x, y, attributes);
-    for (; *text; text++)
-        if (*text == '<' || *text == '>' || *text == '&')
-            fprintf(svg, "&#%d;", *text);
-        else
-            fputc((unsigned char)*text < ' ' ? ' ' : *text, svg);
-    fputs("</text>\n", svg);
-}
-
 static void write_axes(FILE *svg, const Chart *chart, Axis x, Axis y) {
     char number[32];
     for (int i = 0; i <= x.steps; i++) {
         const int at = LEFT + SIDE * i / x.steps;
         fprintf(svg, "<path d='M%d %dv%d' stroke='%s'/>\n", at, TOP, SIDE, i ? "#ddd" : "#444");
         snprintf(number, sizeof number, "%g", i * x.step);
-        write_text(svg, at, BOTTOM + 18, "text-anchor='middle'", number);
+        svg_text(svg, at, BOTTOM + 18, "text-anchor='middle'", number);
     }
     for (int i = 0; i <= y.steps; i++) {
         const int at = BOTTOM - SIDE * i / y.steps;
         fprintf(svg, "<path d='M%d %dh%d' stroke='%s'/>\n", LEFT, at, SIDE, i ? "#ddd" : "#444");
         snprintf(number, sizeof number, "%g", i * y.step);
-        write_text(svg, LEFT - 8, at + 4, "text-anchor='end'", number);
+        svg_text(svg, LEFT - 8, at + 4, "text-anchor='end'", number);
     }
-    write_text(svg, LEFT, TOP - 16, "font-size='16' font-weight='bold'", chart->title);
-    write_text(svg, LEFT + SIDE / 2, BOTTOM + 42, "text-anchor='middle'", chart->x_name);
-    write_text(svg, -(TOP + SIDE / 2), 22, "text-anchor='middle' transform='rotate(-90)'",
-               chart->y_name);
+    svg_text(svg, LEFT, TOP - 16, "font-size='16' font-weight='bold'", chart->title);
+    svg_text(svg, LEFT + SIDE / 2, BOTTOM + 42, "text-anchor='middle'", chart->x_name);
+    svg_text(svg, -(TOP + SIDE / 2), 22, "text-anchor='middle' transform='rotate(-90)'",
+             chart->y_name);
 }
 
 static void write_line(FILE *svg, const ChartLine *line, int index, Axis x, Axis y) {
     fprintf(svg, "<g stroke='%s' stroke-width='2' fill='none'>\n<polyline points='",
-            colours[index]);
+            svg_colours[index]);
     ChartPoint last = {-1, -1};
     for (size_t i = 0; i < line->count; i++) {
         const ChartPoint at = place(line->points[i], x, y);
@@ -98,10 +83,11 @@ static void write_line(FILE *svg, const ChartLine *line, int index, Axis x, Axis
     if (is_drawn(dot))
         fprintf(svg, "<circle cx='%.1f' cy='%.1f' r='4' fill='white'/>\n", dot.x, dot.y);
     fputs("</g>\n", svg);
-    write_text(svg, LEGEND + 28, key + 4, "", line->name);
+    svg_text(svg, LEGEND + 28, key + 4, "", line->name);
 }
 
-static void write_chart(FILE *svg, const Chart *chart) {
+static void write_chart(FILE *svg, const void *subject) {
+    const Chart *chart = subject;
     ChartPoint greatest = {0, 0};
     for (const ChartLine *line = chart->lines; line < chart->lines + chart->line_count; line++)
         for (const ChartPoint *point = line->points; point < line->points + line->count; point++)
@@ -109,11 +95,7 @@ static void write_chart(FILE *svg, const Chart *chart) {
                 greatest = (ChartPoint){fmax(greatest.x, point->x), fmax(greatest.y, point->y)};
     const Axis x = axis_for(greatest.x, chart->least_x_step);
     const Axis y = axis_for(greatest.y, 0);
-    fprintf(svg,
-            "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
-            "font-family='sans-serif' font-size='13'>\n"
-            "<rect width='%d' height='%d' fill='white'/>\n",
-            WIDTH, HEIGHT, WIDTH, HEIGHT);
+    svg_begin(svg, WIDTH, HEIGHT);
     write_axes(svg, chart, x, y);
     for (int i = 0; i < chart->line_count; i++)
         write_line(svg, &chart->lines[i], i, x, y);
@@ -121,22 +103,5 @@ static void write_chart(FILE *svg, const Chart *chart) {
 }
 
 tc_status chart_save(const Chart *chart, const char *path) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *svg = open_memstream(&text, &size);
-    if (!svg)
-        return FAIL(TC_OUT_OF_MEMORY, "%s: out of memory", path);
-    /* The caller's locale may have a decimal comma. */
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    const locale_t callers = uselocale(plain);
-    write_chart(svg, chart);
-    uselocale(callers);
-    freelocale(plain);
-
-    const bool is_whole = !ferror(svg);
-    const tc_status status = fclose(svg) == 0 && is_whole
-                                 ? file_replace(path, text, size)
-                                 : FAIL(TC_OUT_OF_MEMORY, "%s: out of memory", path);
-    free(text);
-    return status;
+    return draft_save(path, write_chart, chart);
 }

@@ -5,9 +5,10 @@
 #include <stddef.h>
 
 #include "core/status.h"
+#include "plot/svg.h"
 
 enum {
-    CHART_MOST_LINES = 8
+    CHART_MOST_LINES = SVG_COLOURS
 };
 
 typedef struct ChartPoint {

@@ -11,39 +11,6 @@
 #include "ops/nearest.h"
 #include "som/names.h"
 
-static tc_status copy_optional_name(const char *name, const char ***owner, const char **copy) {
-    if (name)
-        TRY(names_copy(&name, 1, owner));
-    *copy = name ? **owner : NULL;
-    return TC_OK;
-}
-
-static tc_status copy_features(tc_som *som, const tc_features *given) {
-    const tc_spillover spillover = given->spillover;
-    const int side = given->glyph_side;
-    REQUIRE(spillover.count >= 0 && spillover.count <= TC_MAX_SPILL_CHANNELS &&
-                (!spillover.count || (spillover.channels && spillover.matrix)),
-            "a spillover needs its channels, at most %d, and its matrix", TC_MAX_SPILL_CHANNELS);
-    REQUIRE(given->cofactor >= 0 && isfinite(given->cofactor), "a cofactor cannot be %g",
-            given->cofactor);
-    REQUIRE(!side || (side > 0 && side <= TC_MAX_GLYPH_SIDE && side * side == som->info.columns),
-            "pictures with a side of %d do not give %d columns", side, som->info.columns);
-    const size_t cells = (size_t)spillover.count * spillover.count;
-    TRY(names_copy(given->names, som->info.columns, &som->names));
-    TRY(names_copy(spillover.channels, spillover.count, &som->channels));
-    TRY(ALLOCATE(som->spillover, cells));
-    if (cells)
-        memcpy(som->spillover, spillover.matrix, cells * sizeof *som->spillover);
-
-    tc_features *features = &som->info.features;
-    *features = *given;
-    features->names = som->names;
-    features->unnamed_width = given->names ? given->unnamed_width : som->info.columns;
-    features->spillover = (tc_spillover){spillover.count, som->channels, som->spillover};
-    TRY(copy_optional_name(given->label_column, &som->label_column, &features->label_column));
-    return copy_optional_name(given->unlabelled, &som->unlabelled, &features->unlabelled);
-}
-
 static tc_status allocate_arrays(tc_som *som) {
     tc_som_info *info = &som->info;
     TRY(ALLOCATE(som->offsets, info->columns));
@@ -60,14 +27,15 @@ static tc_status allocate_arrays(tc_som *som) {
     return TC_OK;
 }
 
-tc_status som_allocate(const tc_som_design *design, const tc_features *features, int columns,
-                       tc_som **som) {
+tc_status som_allocate(const tc_som_design *design, const tc_features *features, tc_som **som) {
+    const int columns = features->columns;
     const int nodes = design->lattice.width * design->lattice.height;
     TRY(nearest_check_size(nodes, columns));
     TRY(ALLOCATE(*som, 1));
     (*som)->info = (tc_som_info){.design = *design, .nodes = nodes, .columns = columns};
     TRY(som_keep_if_ok(allocate_arrays(*som), som));
-    return som_keep_if_ok(copy_features(*som, features), som);
+    return som_keep_if_ok(features_copy(*features, &(*som)->feature_memory, &(*som)->info.features),
+                          som);
 }
 
 tc_status som_keep_if_ok(tc_status status, tc_som **som) {
@@ -81,11 +49,11 @@ tc_status som_keep_if_ok(tc_status status, tc_som **som) {
 void tc_som_destroy(tc_som *som) {
     if (!som)
         return;
-    void *const owned[] = {som->offsets,  som->scales,      som->bounds,       som->codebook,
-                           som->hits,     som->classes,     som->spillover,    som->names,
-                           som->channels, som->class_names, som->label_column, som->unlabelled};
+    void *const owned[] = {som->offsets, som->scales,  som->bounds,     som->codebook,
+                           som->hits,    som->classes, som->class_names};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         memory_free(owned[i]);
+    features_release(&som->feature_memory);
     memory_free(som);
 }
 
@@ -132,7 +100,7 @@ static tc_status check_cells(const tc_som *som, const float *cells, size_t first
     for (size_t i = 0; i < count * columns; i++)
         if (fabsf(cells[i]) > LARGEST_CELL || (som_is_ring(som) && isnan(cells[i])))
             return FAIL(TC_BAD_DATA, "data row %zu, column \"%s\": %s", first + i / columns + 1,
-                        som->names[i % columns],
+                        som->info.features.names[i % columns],
                         isnan(cells[i]) ? "the ring cannot use a missing value"
                                         : "the value is above 1e15 in size, once scaled");
     return TC_OK;

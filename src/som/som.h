@@ -2,7 +2,7 @@
 #define TERCET_SOM_SOM_H
 
 #include "core/status.h"
-#include "tercet/som.h"
+#include "som/features.h"
 
 /* The squares of a million differences of such values still add up to a float. */
 #define LARGEST_CELL 1e15F
@@ -20,8 +20,8 @@ struct tc_som {
     float *codebook;
     uint64_t *hits;
     int *classes;
-    float *spillover;
-    const char **names, **channels, **class_names, **label_column, **unlabelled;
+    const char **class_names;
+    FeatureMemory feature_memory;
 };
 
 /* What model files and command lines call each value of an enumeration. Each ends with NULL. */
@@ -29,8 +29,7 @@ extern const char *const RULE_NAMES[], *const NEIGHBOURHOOD_NAMES[], *const STAR
                                                                          *const SCALING_NAMES[];
 
 /* A map of zeros. `design` is complete. */
-tc_status som_allocate(const tc_som_design *design, const tc_features *features, int columns,
-                       tc_som **som);
+tc_status som_allocate(const tc_som_design *design, const tc_features *features, tc_som **som);
 
 /* Passes `status` on, destroying the map if that is a failure. */
 tc_status som_keep_if_ok(tc_status status, tc_som **som);

@@ -126,7 +126,10 @@ tc_status tc_som_create(const tc_som_design *design, const tc_features *features
     TRY(rows_check(rows));
     tc_som_design complete;
     TRY(tc_som_complete_design(design, rows->count, &complete));
-    TRY(som_allocate(&complete, features ? features : &(tc_features){0}, rows->columns, som));
+    REQUIRE(!features || features->columns == rows->columns,
+            "the features have %d columns, but the rows have %d", features->columns, rows->columns);
+    TRY(som_allocate(&complete, features ? features : &(tc_features){.columns = rows->columns},
+                     som));
     Sample sample = {0};
     const tc_status status = start(*som, rows, &sample);
     memory_free(sample.rows);

@@ -29,7 +29,7 @@ static size_t list_tensors(const tc_som *som, ModelTensor tensors[TENSORS]) {
         {"scales", MODEL_F32, 1, {info->columns}, som->scales},
         {"bounds", MODEL_F32, 2, {info->columns, 2}, som->bounds},
         {"node_classes", MODEL_I32, 2, {height, width}, som->classes},
-        {"spillover", MODEL_F32, 2, {channels, channels}, som->spillover}};
+        {"spillover", MODEL_F32, 2, {channels, channels}, som->feature_memory.spillover}};
     memcpy(tensors, all, sizeof all);
     return TENSORS - (channels == 0);
 }
@@ -57,9 +57,9 @@ static json_t *pack_design(const tc_som_design *design) {
                      design->tolerance, "seed", (json_int_t)design->seed);
 }
 
-static json_t *pack_features(const tc_features *features, int columns) {
+static json_t *pack_features(const tc_features *features) {
     return json_pack("{so si so sf si ss? ss?}", "columns",
-                     pack_names(features->names, features->glyph_side ? 0 : columns),
+                     pack_names(features->names, features->glyph_side ? 0 : features->columns),
                      "unnamed_width", features->unnamed_width, "spillover_channels",
                      pack_names(features->spillover.channels, features->spillover.count),
                      "cofactor", features->cofactor, "glyph_side", features->glyph_side,
@@ -73,7 +73,7 @@ tc_status tc_som_save(const tc_som *som, const char *path) {
     snprintf(fingerprint, sizeof fingerprint, "%016" PRIx64, som->fingerprint);
     json_auto_t *description =
         json_pack("{so so so si sb ss}", "design", pack_design(&info->design), "features",
-                  pack_features(&info->features, info->columns), "classes",
+                  pack_features(&info->features), "classes",
                   pack_names(info->labels.names, info->labels.class_count), "epochs_done",
                   info->epochs_done, "trained", info->is_trained, "fingerprint", fingerprint);
     ModelTensor tensors[TENSORS];
@@ -147,20 +147,19 @@ static tc_status allocate_as_described(const Model *model, tc_som **som) {
     AUTO_FREE const char **names = NULL;
     AUTO_FREE const char **channels = NULL;
     AUTO_FREE float *blank = NULL;
-    int columns;
-    TRY(unpack_names(lists[0], TC_MAX_COLUMNS, &names, &columns));
+    TRY(unpack_names(lists[0], TC_MAX_COLUMNS, &names, &features.columns));
     TRY(unpack_names(lists[1], TC_MAX_SPILL_CHANNELS, &channels, &features.spillover.count));
     TRY(ALLOCATE(blank, (size_t)features.spillover.count * features.spillover.count));
     features.spillover.channels = channels;
     features.spillover.matrix = blank;
     if (features.glyph_side > 0 && features.glyph_side <= TC_MAX_GLYPH_SIDE)
-        columns = features.glyph_side * features.glyph_side;
+        features.columns = features.glyph_side * features.glyph_side;
     else
         features.names = names;
-    REQUIRE((uint64_t)design.lattice.width * design.lattice.height * columns <=
+    REQUIRE((uint64_t)design.lattice.width * design.lattice.height * features.columns <=
                 model->data_size / sizeof(float),
             "its codebook is missing");
-    return som_allocate(&design, &features, columns, som);
+    return som_allocate(&design, &features, som);
 }
 
 static tc_status check_values(const tc_som *som) {

@@ -97,7 +97,7 @@ static tc_status set_scaling(tc_som *som, const Column *columns) {
     for (size_t i = 0; i < width; i++) {
         const Column *column = &columns[i];
         if (column->count == 0 || !isfinite(range_of(column)))
-            return FAIL(TC_BAD_DATA, "column \"%s\" has %s", som->names[i],
+            return FAIL(TC_BAD_DATA, "column \"%s\" has %s", som->info.features.names[i],
                         column->count == 0 ? "no values" : "an infinite value");
         double spread = 1;
         if (*scaling == TC_SCALING_STANDARD) {
@@ -113,7 +113,7 @@ static tc_status set_scaling(tc_som *som, const Column *columns) {
         som->bounds[2 * i + 1] = (column->high - som->offsets[i]) * som->scales[i];
         if (fmaxf(-som->bounds[2 * i], som->bounds[2 * i + 1]) > LARGEST_CELL)
             return FAIL(TC_BAD_DATA, "column \"%s\" has a value above %g in size, once scaled",
-                        som->names[i], LARGEST_CELL);
+                        som->info.features.names[i], LARGEST_CELL);
     }
     return TC_OK;
 }

@@ -1,0 +1,166 @@
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/output.h"
+#include "common/progress.h"
+#include "core/clock.h"
+#include "core/memory.h"
+#include "model/model.h"
+#include "settings.h"
+#include "som/som.h"
+
+static const double SECONDS_BETWEEN_CHECKPOINTS = 60;
+
+static const char *output_path, *start_path;
+static int resumes;
+static volatile sig_atomic_t is_interrupted;
+
+typedef struct Watch {
+    const tc_som *som;
+    const char *checkpoint;
+    double saved_at;
+} Watch;
+
+static void note_interruption(int signal) {
+    (void)signal;
+    is_interrupted = 1;
+}
+
+static bool watch_training(void *context, double done) {
+    Watch *watch = context;
+    progress_show("training", done);
+    if (clock_seconds() - watch->saved_at > SECONDS_BETWEEN_CHECKPOINTS) {
+        if (tc_som_save(watch->som, watch->checkpoint) != TC_OK)
+            command_say("warning: no checkpoint: %s", tc_error_message());
+        watch->saved_at = clock_seconds();
+    }
+    return !is_interrupted;
+}
+
+static tc_status run_epochs(const Job *job, const char *checkpoint) {
+    const struct sigaction noting = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &noting, NULL);
+    sigaction(SIGTERM, &noting, NULL);
+    Watch watch = {job->som, checkpoint, clock_seconds()};
+    const tc_status status = tc_som_train(job->som, job->device, &job->data->rows,
+                                          &(tc_som_watcher){watch_training, &watch});
+    progress_erase();
+    if (status != TC_CANCELLED)
+        return status;
+    TRY(tc_som_save(job->som, checkpoint));
+    return FAIL(status, "stopped after %d epochs, which are in %s; add --resume to go on",
+                tc_som_describe(job->som)->epochs_done, checkpoint);
+}
+
+static tc_status resume(const Job *job, const char *checkpoint) {
+    if (access(checkpoint, F_OK) != 0) {
+        command_say("there is no %s, so training starts afresh", checkpoint);
+        return TC_OK;
+    }
+    tc_som *earlier;
+    TRY(tc_som_load(checkpoint, &earlier));
+    const tc_status status = tc_som_resume(job->som, earlier);
+    tc_som_destroy(earlier);
+    if (status != TC_OK)
+        return FAIL(status, "%s: %s", checkpoint, tc_error_message());
+    command_say("resuming after epoch %d", tc_som_describe(job->som)->epochs_done);
+    return TC_OK;
+}
+
+static void describe_job(const Job *job) {
+    const tc_som_info *info = tc_som_describe(job->som);
+    const tc_som_design *design = &info->design;
+    if (info->features.spillover.count)
+        command_say("compensating the spillover among %d channels", info->features.spillover.count);
+    if (info->features.cofactor > 0)
+        command_say("each value becomes asinh(value / %g)", info->features.cofactor);
+    if (info->features.label_column)
+        command_say("%d classes, from the column \"%s\"", job->data->labels.class_count,
+                    info->features.label_column);
+    command_say("%zu rows of %d columns, scaling %s; %dx%d nodes, %s rule, %d epochs",
+                job->data->rows.count, info->columns, SCALING_NAMES[design->scaling],
+                design->lattice.width, design->lattice.height, RULE_NAMES[design->rule],
+                design->epochs);
+}
+
+static tc_status prepare(Job *job, const char *const *paths, size_t count, const char *checkpoint) {
+    tc_som_design design;
+    AUTO_FREE const char **columns = NULL;
+    TRY(settings_for_design(tc_records_are_pictures(paths[0]), &design));
+    TRY(tc_som_complete_design(&design, 1, &(tc_som_design){0}));
+    TRY(settings_for_input(&columns));
+    TRY(output_check_writable(output_path));
+    TRY(job_open_records(job, paths, count));
+    TRY(job_check_output(job, output_path, start_path));
+    TRY(job_check_output(job, checkpoint, start_path));
+    if ((record_options.label_column || record_options.label_file) &&
+        !job->data->labels.class_count)
+        return FAIL(TC_BAD_DATA, "%s: no row has a class", paths[0]);
+
+    TRY(tc_som_create(&design, &job->data->features, &job->data->rows, &job->som));
+    if (start_path)
+        TRY(tc_som_read_weights(job->som, start_path));
+    describe_job(job);
+    if (resumes)
+        TRY(resume(job, checkpoint));
+    /* The online rule takes a row at a time, so a GPU would help only with the last search. */
+    return job_open_device(
+        job, design.rule == TC_RULE_ONLINE ? 1e-6 : tc_som_describe(job->som)->design.epochs + 1);
+}
+
+static tc_status report(const Job *job, double seconds) {
+    const tc_som_info *info = tc_som_describe(job->som);
+    if (shared_options.json) {
+        json_t *figures = job_figures_as_json(job);
+        json_object_update_new(
+            figures, json_pack("{so si si si sf}", "model", output_text(output_path), "width",
+                               info->design.lattice.width, "height", info->design.lattice.height,
+                               "epochs", info->epochs_done, "seconds", seconds));
+        return output_json(figures);
+    }
+    printf("Wrote %s, after %d epochs and %.1f s. On the training rows:\n\n", output_path,
+           info->epochs_done, seconds);
+    job_print_figures(job);
+    return TC_OK;
+}
+
+static tc_status train(const char *const *operands, size_t count) {
+    REQUIRE(output_path, "expected -o MODEL, the file to write");
+    const double started = clock_seconds();
+    DECLARE_JOB(job);
+    AUTO_FREE char *checkpoint = memory_printf("%s.checkpoint", output_path);
+    if (!checkpoint)
+        return TC_OUT_OF_MEMORY;
+    TRY(prepare(&job, operands, count, checkpoint));
+    TRY(run_epochs(&job, checkpoint));
+    TRY(job_map(&job, true));
+    const tc_labels *labels = &job.data->labels;
+    TRY(tc_som_label(job.som, job.device, job.nodes, job.data->rows.count,
+                     labels->class_count ? labels : NULL));
+    TRY(tc_som_save(job.som, output_path));
+    if (model_is_at(checkpoint))
+        unlink(checkpoint);
+    TRY(job_judge(&job));
+    TRY(report(&job, clock_seconds() - started));
+    return job_conclude(&job);
+}
+
+static struct poptOption options[] = {
+    OPTION_OUTPUT(&output_path, "the model to write", "MODEL"),
+    OPTION("init", STRING, &start_path, "start from these weights, a node a row", "FILE.wts"),
+    OPTION("resume", NONE, &resumes, "go on from MODEL.checkpoint", NULL),
+    JSON_OPTION,
+    OPTION_TABLE(input_option_table, "Columns:"),
+    OPTION_TABLE(label_option_table, "Labels:"),
+    OPTION_TABLE(design_option_table, "The map:"),
+    DEVICE_OPTIONS,
+    POPT_TABLEEND};
+
+const Verb train_verb = {.name = "train",
+                         .operands = "DATA... -o MODEL",
+                         .summary = "Train a map, and label its nodes if the data has classes.",
+                         .least = 1,
+                         .most = ANY_NUMBER,
+                         .options = options,
+                         .run = train};
