@@ -32,9 +32,8 @@ def predict(model: str, paths: list[Path], draft: bool) -> list[str]:
 def main() -> None:
     model, folder, workers, mode = sys.argv[1:]
     paths = sorted(Path(folder).iterdir())
-    shares = [
-        (model, list(share), mode == "draft") for share in np.array_split(paths, int(workers))
-    ]
+    size = -(-len(paths) // int(workers))
+    shares = [(model, paths[i : i + size], mode == "draft") for i in range(0, len(paths), size)]
     with multiprocessing.get_context("fork").Pool(int(workers)) as pool:
         for rows in pool.starmap(predict, shares):
             print("\n".join(rows))
