@@ -4,11 +4,17 @@
 # The SIMD levels of simd/entry.h: each one's header, then its flags.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(TERCET_LEVELS avx512 avx2 sse2)
+  set(TERCET_BYTE_LEVEL avx512vnni)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)")
   set(TERCET_LEVELS neon)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+    set(TERCET_BYTE_LEVEL neondot)
+  endif()
 endif()
 list(APPEND TERCET_LEVELS portable)
 set(TERCET_LEVEL_avx512 avx512.h -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma)
+set(TERCET_LEVEL_avx512vnni ${TERCET_LEVEL_avx512} -mavx512vnni)
+set(TERCET_LEVEL_neondot neon.h -march=armv8.2-a+dotprod)
 set(TERCET_LEVEL_avx2 avx2.h -mavx2 -mfma)
 set(TERCET_LEVEL_sse2 sse2.h)
 set(TERCET_LEVEL_neon neon.h)
@@ -64,6 +70,8 @@ endfunction()
 function(tercet_add_kernels target)
   file(GLOB_RECURSE shared_parts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cl/dialect/*.h
     ${PROJECT_SOURCE_DIR}/cl/kernels/parts/*)
+  file(GLOB opencl_headers ${PROJECT_SOURCE_DIR}/cl/opencl/*.h)
+  file(GLOB cuda_headers ${PROJECT_SOURCE_DIR}/cuda/*.h)
   foreach(file IN LISTS ARGN)
     get_filename_component(source ${file} ABSOLUTE)
     get_filename_component(folder ${source} DIRECTORY)
@@ -74,7 +82,17 @@ function(tercet_add_kernels target)
       "#define ENTRY_OF(...) ENTRY(${name}, __VA_ARGS__)\nKERNEL_ENTRIES(${name})\n")
 
     file(CONFIGURE OUTPUT ${stem}.simd.c CONTENT "#include \"simd/target.h\"\n${entries}")
-    foreach(level IN LISTS TERCET_LEVELS)
+    # The level with byte products is built only for kernels that include a narrow*.h or .cl.
+    set(levels ${TERCET_LEVELS})
+    set(alias "")
+    file(STRINGS ${source} narrow_lines REGEX "#include .*narrow")
+    if(narrow_lines)
+      list(APPEND levels ${TERCET_BYTE_LEVEL})
+    elseif(TERCET_BYTE_LEVEL)
+      list(GET TERCET_LEVELS 0 base)
+      set(alias "#define tc_${name}_${TERCET_BYTE_LEVEL} tc_${name}_${base}\n")
+    endif()
+    foreach(level IN LISTS levels)
       tercet_simd_library(${target} ${level})
       target_sources(${target}-${level} PRIVATE ${stem}.simd.c)
     endforeach()
@@ -83,7 +101,7 @@ function(tercet_add_kernels target)
     add_custom_command(OUTPUT ${stem}.opencl
       COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/cl -DSOURCE=${source}
         -DOUTPUT=${stem}.opencl -P ${flatten}
-      DEPENDS ${inputs} ${flatten} ${PROJECT_SOURCE_DIR}/cl/opencl/target.h VERBATIM)
+      DEPENDS ${inputs} ${flatten} ${opencl_headers} VERBATIM)
     set(embedded ${stem}.opencl)
 
     set(fatbin ${stem}.empty)
@@ -95,13 +113,13 @@ function(tercet_add_kernels target)
         COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin -std=c++17 -arch=${TERCET_CUDA_ARCHITECTURE}
           --fmad=false -Xfatbin=-compress-all --diag-suppress=177
           -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/cl ${stem}.cu -o ${fatbin}
-        DEPENDS ${inputs} ${stem}.cu ${PROJECT_SOURCE_DIR}/cuda/target.h VERBATIM)
+        DEPENDS ${inputs} ${stem}.cu ${cuda_headers} VERBATIM)
       list(APPEND embedded ${fatbin})
     endif()
 
     string(CONCAT definition "#include \"device/kernel_define.h\"\n#include \"${folder}/${name}.h\"\n"
       "KERNEL_DEFINE(${name}, \"${stem}.opencl\", \"${fatbin}\")\n")
-    file(CONFIGURE OUTPUT ${stem}.c CONTENT "${definition}")
+    file(CONFIGURE OUTPUT ${stem}.c CONTENT "${alias}${definition}")
     set_source_files_properties(${stem}.c PROPERTIES OBJECT_DEPENDS "${embedded}")
     tercet_object_library(${target} kernels)
     target_sources(${target}-kernels PRIVATE ${stem}.c)

@@ -64,6 +64,8 @@ static tc_status read_traits(CUdevice handle, Traits *traits) {
     *traits = (Traits){.target = ON_GPU,
                        .lanes = GPU_LANES,
                        .bunch = GPU_BUNCH,
+                       .bytes = BYTES_UNSIGNED,
+                       .shares_warps = true,
                        .most_gangs = threads / GPU_GANG_ITEMS,
                        .units = units,
                        /* Leaves room for two groups on a multiprocessor. */

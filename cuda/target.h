@@ -205,6 +205,8 @@ FUNCTION size_t wait_for_inputs() {
     }
 #define KERNEL_ENTRIES(name) name##_VARIANTS(ENTRY_OF)
 
+#include "cuda/integers.h"
+
 #include "dialect/dialect.h"
 
 #endif

@@ -64,6 +64,7 @@ static tc_status simd_open(tc_device *device, int index) {
     device->traits = (Traits){.target = SIMD_LEVEL_TABLE[processor->level].target,
                               .lanes = SIMD_LEVEL_TABLE[processor->level].lanes,
                               .bunch = 1,
+                              .bytes = SIMD_LEVEL_TABLE[processor->level].bytes,
                               .most_gangs = 1,
                               .units = device->info.threads,
                               .scratch_floats = SCRATCH_FLOATS,

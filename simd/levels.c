@@ -15,8 +15,18 @@ static bool has_avx512(void) {
            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
 }
 
+static bool has_avx512vnni(void) {
+    return has_avx512() && __builtin_cpu_supports("avx512vnni");
+}
+
 #define has_sse2 has_portable
 #elif defined(__aarch64__)
+#include <sys/auxv.h>
+
+static bool has_neondot(void) {
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+}
+
 #define has_neon has_portable
 #elif defined(__arm__)
 #include <sys/auxv.h>
@@ -31,6 +41,6 @@ static bool has_portable(void) {
     return true;
 }
 
-#define DESCRIBE(context, name, lanes, target) {#name, lanes, target, has_##name},
+#define DESCRIBE(context, name, lanes, target, bytes) {#name, lanes, target, bytes, has_##name},
 const SimdLevel SIMD_LEVEL_TABLE[] = {SIMD_LEVELS(DESCRIBE, _)};
 const int SIMD_LEVEL_COUNT = COUNT_OF(SIMD_LEVEL_TABLE);

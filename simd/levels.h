@@ -2,11 +2,12 @@
 #ifndef TERCET_SIMD_LEVELS_H
 #define TERCET_SIMD_LEVELS_H
 
-#include <stdbool.h>
+#include "device/device.h"
 
 typedef struct SimdLevel {
     const char *name;
     int lanes, target;
+    ByteProduct bytes;
     bool (*is_supported)(void);
 } SimdLevel;
 

@@ -104,6 +104,8 @@ FUNCTION vf vf_gather(const float *from, vi index) {
     name##_VARIANTS(ENTRY_OF)                                                                      \
         const SimdEntry SIMD_ENTRIES(name, SIMD_LEVEL)[] = {name##_VARIANTS(ENTRY_ADDRESS)};
 
+#include "simd/integers.h"
+
 #include "dialect/dialect.h"
 
 #endif

@@ -28,13 +28,28 @@ static const Model MODELS[] = {
      "conv 64 pad=1, relu, maxpool 2, dense 128, relu, dense 1"},
     {"mlp", {224, 224, 3}, "dense 256, hardtanh, dense 64, hardtanh, dense 1"}};
 
-static const char *const WAYS[] = {
-    [TC_METHOD_BEST] = "infer",  [TC_METHOD_DIRECT] = "direct", [TC_METHOD_WINOGRAD] = "winograd",
-    [TC_METHOD_FUSED] = "fused", [TC_METHOD_LINES] = "lines",   "train"};
+typedef struct Way {
+    const char *name;
+    tc_method method;
+    enum {
+        FP32,
+        FP16,
+        INT8,
+        TRAINING
+    } work;
+} Way;
+
+static const Way WAYS[] = {
+    {"infer", TC_METHOD_BEST, FP32},         {"direct", TC_METHOD_DIRECT, FP32},
+    {"winograd", TC_METHOD_WINOGRAD, FP32},  {"fused", TC_METHOD_FUSED, FP32},
+    {"lines", TC_METHOD_LINES, FP32},        {"fp16", TC_METHOD_BEST, FP16},
+    {"int8-direct", TC_METHOD_DIRECT, INT8}, {"int8-winograd", TC_METHOD_WINOGRAD, INT8},
+    {"int8-lines", TC_METHOD_LINES, INT8},   {"int8", TC_METHOD_BEST, INT8},
+    {"train", TC_METHOD_BEST, TRAINING}};
 
 typedef struct Job {
     const Model *model;
-    size_t way;
+    const Way *way;
     int images;
 
     tc_net *net;
@@ -56,9 +71,10 @@ static const char *after(const char *text, const char *word) {
 static Job job_named(const char *name) {
     for (size_t model = 0; model < COUNT_OF(MODELS); model++)
         for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
-            const char *number = after(after(name, MODELS[model].name), WAYS[way]);
+            const char *number = after(after(name, MODELS[model].name), WAYS[way].name);
             if (number)
-                return (Job){.model = &MODELS[model], .way = way, .images = bench_number(number)};
+                return (Job){
+                    .model = &MODELS[model], .way = &WAYS[way], .images = bench_number(number)};
         }
     return (Job){0};
 }
@@ -82,12 +98,13 @@ static tc_status score_from_host(void *context) {
 
 static tc_status check_image(Check *check, const Job *job, size_t image) {
     ReferenceNet reference = reference_net(job->net, &check->arena);
+    static const double BOUNDS[] = {[FP32] = 1e-4, [FP16] = 2e-2, [INT8] = 0};
     Volume one = job->volume;
     one.images = 1;
     one.values += image * volume_count(one);
     const Volume expected = reference_net_forward(&reference, one, false);
     return check_compare("scores", job->scores + image * expected.channels, expected.channels,
-                         (Expected){expected.values, .absolute = 1e-4});
+                         (Expected){expected.values, .absolute = BOUNDS[job->way->work]});
 }
 
 static tc_status add_profile(Bench *bench, Job *job) {
@@ -109,7 +126,8 @@ static tc_status add_profile(Bench *bench, Job *job) {
 static tc_status time_scoring(Bench *bench, Job *job) {
     Check *check = &bench->check;
     const size_t scores = (size_t)job->images * tc_net_describe(job->net)->outputs;
-    const tc_runner_options options = {.batch = job->images, .method = (tc_method)job->way};
+    const tc_runner_options options = {
+        .batch = job->images, .method = job->way->method, .uses_fp16 = job->way->work == FP16};
     job->device_pixels = check_input_words(check, job->pixels, volume_count(job->volume));
     job->device_scores = check_output(check, scores);
     TRY(check->status);
@@ -174,7 +192,7 @@ static tc_status time_training(Bench *bench, Job *job) {
 static tc_status time_job(Bench *bench, Job *job) {
     Check *check = &bench->check;
     const tc_shape input = job->model->input;
-    const bool trains = job->way > TC_METHOD_LINES;
+    const bool trains = job->way->work == TRAINING;
     if ((double)job->images * input.height * input.width * input.channels > 1 << 28)
         return FAIL(TC_TOO_LARGE, "a case has at most a gigabyte of images");
     TRY(tc_net_parse(input, job->model->layers, random_word(&check->random), &job->net));
@@ -186,6 +204,13 @@ static tc_status time_job(Bench *bench, Job *job) {
                                      "input", input.height, input.width, input.channels));
     TRY(bench_dump(bench, "weights", tc_net_weights(job->net), info->weight_count));
     TRY(bench_dump(bench, "images", job->pixels, volume_count(job->volume)));
+    if (job->way->work == INT8) {
+        tc_net *floats = job->net;
+        const tc_status status = tc_net_quantize(check->device, floats, job->pixels,
+                                                 smaller(job->images, 32), &job->net);
+        tc_net_destroy(floats);
+        TRY(status);
+    }
     return trains ? time_training(bench, job) : time_scoring(bench, job);
 }
 
@@ -199,12 +224,13 @@ static tc_status run(Bench *bench) {
 }
 
 const BenchFamily NET_BENCH = {
-    .form = "NET-WAY-N  N images through a net: xray (AIRBiS), colour, padded or mlp. The way is "
-            "infer,\n"
-            "           or one method of it (direct, winograd, fused or lines), or train (a step "
-            "of Adam)",
+    .form =
+        "NET-WAY-N  N images through a net: xray (AIRBiS), colour, padded or mlp. The way is "
+        "infer,\n"
+        "           or one method of it (direct, winograd, fused or lines); int8, int8-direct,\n"
+        "           int8-winograd or int8-lines; fp16, on a GPU; or train (a step of Adam)",
     .defaults = (const char *const[]){"xray-infer-1", "xray-infer-256", "xray-direct-256",
                                       "xray-winograd-256", "xray-fused-256", "xray-lines-256",
-                                      "xray-train-32", NULL},
+                                      "xray-int8-1", "xray-int8-256", "xray-train-32", NULL},
     .has_case = has_case,
     .run = run};

@@ -15,8 +15,7 @@ FUNCTION vf pool_window(Pooling pooling, GLOBAL const float *corner, int lanes, 
             largest = vf_max(largest, value);
             sum = vf_add(sum, value);
         }
-    const float share = 1.F / (float)(pooling.window_height * pooling.window_width);
-    return pooling.averages ? vf_mul(sum, vf_splat(share)) : largest;
+    return pooling.averages ? vf_mul(sum, vf_splat(pooling.share)) : largest;
 }
 
 KERNEL(pool) {

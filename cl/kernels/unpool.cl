@@ -16,7 +16,7 @@ FUNCTION Cover cover_of(int position, int size, int stride, int windows) {
 KERNEL(unpool) {
     const Pooling pooling = args.pooling;
     const int stride = pooling.stride;
-    const vf share = vf_splat(1.F / (float)(pooling.window_height * pooling.window_width));
+    const vf share = vf_splat(pooling.share);
     SPREAD (item, args.strips.count) {
         const Strip strip = strip_at(args.strips, item);
         const Cover rows = cover_of(strip.y, pooling.window_height, stride, pooling.height);

@@ -47,6 +47,8 @@ static tc_status opencl_open(tc_device *device, int index) {
     *programs = (Programs){
         .device = found[index], .lanes = device->traits.lanes, .listener = device->listener};
     discovery_build_options(programs->device, programs->options);
+    device->traits.shares_warps =
+        device->traits.target == ON_GPU && discovery_nvidia_architecture(programs->device);
     OPENCL_CREATE(programs->context, clCreateContext, NULL, 1, &programs->device, NULL, NULL);
     OPENCL_CREATE(session->queue, clCreateCommandQueue, programs->context, programs->device, 0);
     return TC_OK;

@@ -119,14 +119,19 @@ tc_status discovery_traits(cl_device_id device, bool is_gpu, int lanes, Traits *
     return TC_OK;
 }
 
-/* NVIDIA's compiler takes inline PTX, and gets the limit on registers that the CUDA build has. */
-void discovery_build_options(cl_device_id device, char options[OPENCL_OPTIONS_BYTES]) {
+unsigned discovery_nvidia_architecture(cl_device_id device) {
     char version[1024] = "";
     cl_uint architecture = 0;
     opencl.clGetDeviceInfo(device, CL_DEVICE_VERSION, sizeof version, version, NULL);
     if (strstr(version, " CUDA") && !strstr(version, "PoCL"))
         opencl.clGetDeviceInfo(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof architecture,
                                &architecture, NULL);
+    return architecture;
+}
+
+/* NVIDIA's compiler takes inline PTX, and gets the limit on registers that the CUDA build has. */
+void discovery_build_options(cl_device_id device, char options[OPENCL_OPTIONS_BYTES]) {
+    const unsigned architecture = discovery_nvidia_architecture(device);
     snprintf(options, OPENCL_OPTIONS_BYTES, "-cl-std=CL1.2 -w -DNVIDIA_ARCHITECTURE=%u%s",
              architecture, architecture ? " -cl-nv-maxrregcount=128" : "");
 }

@@ -20,6 +20,9 @@ tc_status discovery_describe(cl_device_id device, int index, tc_device_info *inf
 /* `lanes` is 0 for the device's own shape and width. */
 tc_status discovery_traits(cl_device_id device, bool is_gpu, int lanes, Traits *traits);
 
+/* The major compute capability, or 0 under any other driver. */
+unsigned discovery_nvidia_architecture(cl_device_id device);
+
 void discovery_build_options(cl_device_id device, char options[OPENCL_OPTIONS_BYTES]);
 
 #endif

@@ -271,4 +271,6 @@ REDUCTION(vf_least, LESSER)
                     (LOCAL float *)scratch, (int)get_group_id(0), (int)get_num_groups(0));         \
     }
 
+#include "opencl/integers.h"
+
 #include "dialect/dialect.h"

@@ -97,24 +97,61 @@ static float quarters(uint32_t word) {
     return (float)((int)(word % 4001) - 2000) / 4;
 }
 
-static uint32_t integer_result(int primitive, uint32_t a, uint32_t b, uint32_t c, uint32_t lane) {
-    const uint32_t results[] = {[TEST_vf_from_int] = bits_of((float)(int32_t)a),
-                                [TEST_vf_random] = bits_of((float)reference_random(TEST_KEY, a)),
-                                [TEST_vi_add] = a + b,
-                                [TEST_vi_sub] = a - b,
-                                [TEST_vi_mul] = a * b,
-                                [TEST_vi_and] = a & b,
-                                [TEST_vi_xor] = a ^ b,
-                                [TEST_vi_shift_left] = a << TEST_SHIFT,
-                                [TEST_vi_shift_right] = a >> TEST_SHIFT,
-                                [TEST_vi_less] = (int32_t)a < (int32_t)b ? c : UINT32_MAX,
-                                [TEST_vi_round] = (uint32_t)lrintf(quarters(b)),
-                                [TEST_vi_lane] = lane};
+static uint32_t dot(uint32_t sum, uint32_t a, uint32_t b, int bits, bool a_is_signed) {
+    const int64_t range = 1 << bits;
+    for (int shift = 0; shift < 32; shift += bits) {
+        const int64_t left = (a >> shift) % range;
+        const int64_t right = (b >> shift) % range;
+        sum += (uint32_t)((left - (a_is_signed && left >= range / 2) * range) *
+                          (right - (right >= range / 2) * range));
+    }
+    return sum;
+}
+
+/* Normal half floats, from 1/4 to 32768. */
+static uint32_t some_half(uint32_t word) {
+    return (word & 0x83ff) | (13 + (word >> 16) % 17) << 10;
+}
+
+static float value_of_half(uint32_t half) {
+    return ldexpf((float)(1024 + (half & 0x3ff)), (int)(half >> 10 & 31) - 25) *
+           (half >> 15 ? -1.F : 1.F);
+}
+
+/* A half float, or a quarter, half or three quarters of the way to the next. */
+static float near_half(uint32_t word) {
+    const uint32_t half = some_half(word);
+    return value_of_half(half) +
+           (value_of_half(half + 1) - value_of_half(half)) * (float)(word >> 30) / 4;
+}
+
+static uint32_t integer_result(int primitive, uint32_t a, uint32_t b, uint32_t c, int index,
+                               const Traits *traits) {
+    const uint32_t half = some_half(b);
+    const uint32_t results[] = {
+        [TEST_vf_from_int] = bits_of((float)(int32_t)a),
+        [TEST_vf_random] = bits_of((float)reference_random(TEST_KEY, a)),
+        [TEST_vi_add] = a + b,
+        [TEST_vi_sub] = a - b,
+        [TEST_vi_mul] = a * b,
+        [TEST_vi_and] = a & b,
+        [TEST_vi_xor] = a ^ b,
+        [TEST_vi_shift_left] = a << TEST_SHIFT,
+        [TEST_vi_shift_right] = a >> TEST_SHIFT,
+        [TEST_vi_less] = (int32_t)a < (int32_t)b ? c : UINT32_MAX,
+        [TEST_vi_round] = (uint32_t)lrintf(quarters(b)),
+        [TEST_vi_max] = (int32_t)a < (int32_t)b ? b : a,
+        [TEST_vi_dot_bytes] = dot(c, a, b, 8, traits->bytes == BYTES_SIGNED),
+        [TEST_vi_dot_pairs] = dot(c, a, b, 16, true),
+        [TEST_vi_half_of] = half + (b >> 30 == 3 || (b >> 30 == 2 && half % 2)),
+        [TEST_vf_from_half] = bits_of(value_of_half(half)),
+        [TEST_vi_lane] = index % traits->lanes};
     return results[primitive];
 }
 
 static tc_status check_integers_case(Check *check, int primitive) {
-    static const uint32_t EXTREMES[] = {0, 1, INT32_MAX, 0x80000000U, UINT32_MAX};
+    static const uint32_t EXTREMES[] = {0,          1,          INT32_MAX,  0x80000000U,
+                                        UINT32_MAX, 0x7f7f7f7f, 0x81818181U};
     const size_t extremes = COUNT_OF(EXTREMES);
     uint32_t a[COUNT];
     uint32_t b[COUNT];
@@ -126,12 +163,16 @@ static tc_status check_integers_case(Check *check, int primitive) {
         c[i] = random_word(&check->random);
         if (primitive == TEST_vi_round)
             a[i] = bits_of(quarters(b[i]));
+        else if (primitive == TEST_vi_half_of)
+            a[i] = bits_of(near_half(b[i]));
+        else if (primitive == TEST_vf_from_half)
+            a[i] = some_half(b[i]) << 16 | c[i] >> 16;
     }
     float *found;
     TRY(apply(check, primitive, a, b, c, &found));
     for (int i = 0; i < COUNT; i++) {
         const uint32_t expected =
-            integer_result(primitive, a[i], b[i], c[i], i % check->device->traits.lanes);
+            integer_result(primitive, a[i], b[i], c[i], i, &check->device->traits);
         if (bits_of(found[i]) != expected)
             return FAIL(TC_BAD_DATA, "result[%d] is %#x, and should be %#x", i, bits_of(found[i]),
                         expected);

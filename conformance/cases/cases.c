@@ -9,6 +9,7 @@ extern const Case CONVOLUTION_CASES[];
 extern const Case LAYER_CASES[];
 extern const Case LEARNING_CASES[];
 extern const Case NET_CASES[];
+extern const Case NARROW_CASES[];
 extern const Case SGD_CASES[];
 extern const Case NEAREST_CASES[];
 extern const Case KOHONEN_CASES[];
@@ -23,6 +24,7 @@ static const Case *const TABLES[] = {
     LAYER_CASES,
     LEARNING_CASES,
     NET_CASES,
+    NARROW_CASES,
     SGD_CASES,
     NEAREST_CASES,
     KOHONEN_CASES,

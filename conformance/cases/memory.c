@@ -1,5 +1,7 @@
 /* The dialect's loads, stores, barrier and reductions. Buffers end where the data does, so that a
  * memory checker sees any access past it. */
+#include <string.h>
+
 #include "harness/check.h"
 #include "kernels/primitive.h"
 
@@ -15,8 +17,7 @@ static void apply(Check *check, primitive_args args, Slice a, Slice b, Slice out
     LAUNCH(&check->sequence, primitive, grid, args, .a = a, .b = b, .output = output);
 }
 
-static tc_status load_first(Check *check, const void *shape) {
-    const int offset = *(const int *)shape;
+static tc_status take_first(Check *check, int primitive, int offset) {
     const int lanes = check->device->traits.lanes;
     for (int first = -1; first <= lanes + 1; first++) {
         check_describe(check, "%d lanes from offset %d", first, offset);
@@ -26,11 +27,45 @@ static tc_status load_first(Check *check, const void *shape) {
         for (int lane = 0; lane < count; lane++)
             expected[lane] = source[4 + offset + lane];
         const Slice output = check_output(check, lanes);
-        apply(check, (primitive_args){TEST_vf_load_first, lanes, first, 0},
+        apply(check, (primitive_args){primitive, lanes, first, 0},
               slice_after(check_input(check, source, 4 + offset + count), 4 + offset), (Slice){0},
               output);
         TRY(check_expect(check, "vector", output, lanes, (Expected){.values = expected}));
     }
+    return TC_OK;
+}
+
+static tc_status load_first(Check *check, const void *offset) {
+    return take_first(check, TEST_vf_load_first, *(const int *)offset);
+}
+
+static tc_status copy_first(Check *check, const void *offset) {
+    return take_first(check, TEST_vf_copy_first, *(const int *)offset);
+}
+
+static const int BYTES[] = {1};
+static const int SHORTS[] = {2};
+static const int WORDS[] = {4};
+
+/* Stores that keep the low bytes of each lane, or all of them. */
+static tc_status store_low(Check *check, const void *shape) {
+    const size_t kept = *(const int *)shape;
+    const int count = VECTORS * check->device->traits.lanes;
+    check_describe(check, "%zu bytes of each lane", kept);
+    uint32_t *words = ARENA_NEW(&check->arena, uint32_t, count);
+    for (int i = 0; i < count; i++)
+        words[i] = random_word(&check->random);
+    const int primitive = kept == 1   ? TEST_vi_store_bytes
+                          : kept == 2 ? TEST_vi_store_shorts
+                                      : TEST_vf_stream;
+    const Slice output = check_output(check, count * kept / 4);
+    apply(check, (primitive_args){.primitive = primitive, .count = count},
+          check_input_words(check, words, count), (Slice){0}, output);
+    float *found;
+    TRY(check_read(check, output, count * kept / 4, &found));
+    for (int i = 0; i < count; i++)
+        if (memcmp((const char *)found + i * kept, &words[i], kept) != 0)
+            return FAIL(TC_BAD_DATA, "lane %d was not stored", i);
     return TC_OK;
 }
 
@@ -135,7 +170,11 @@ static tc_status reduce(Check *check, const void *shape) {
     return check_expect(check, "result", output, VECTORS, (Expected){.values = expected});
 }
 
-const Case MEMORY_CASES[] = {CASE("vf_sum", reduce, SUM, 1),
+const Case MEMORY_CASES[] = {CASE("vf_copy_first", copy_first, ONCE, 1),
+                             CASE("vf_stream", store_low, WORDS, 1),
+                             CASE("vi_store_bytes", store_low, BYTES, 1),
+                             CASE("vi_store_shorts", store_low, SHORTS, 1),
+                             CASE("vf_sum", reduce, SUM, 1),
                              CASE("vf_least", reduce, LEAST, 1),
                              CASE("vf_load_first", load_first, OFFSETS, 2),
                              CASE("vf_store_first", store_first, OFFSETS, 2),

@@ -1,5 +1,5 @@
 /* Whole nets through the public interface: scores by every method, and steps of training. */
-#include "harness/volumes.h"
+#include "harness/nets.h"
 #include "reference/net.h"
 
 typedef struct NetShape {
@@ -53,16 +53,10 @@ static Expected near(Check *check, const double *values, size_t count) {
     return (Expected){values, check_filled(check, count, largest), TOLERANCE, .nmse = NMSE};
 }
 
-/* Biases and statistics start at 0 or 1, which would hide a mistake in them. */
 static tc_status make_net(Check *check, const NetShape *shape, tc_net **net) {
     check_describe(check, "%d of %d x %d x %d through %s", shape->images, shape->input.width,
                    shape->input.height, shape->input.channels, shape->layers);
-    TRY(tc_net_parse(shape->input, shape->layers, random_word(&check->random), net));
-    const tc_tensor *tensor;
-    for (size_t t = 0; (tensor = tc_net_tensor(*net, t)); t++)
-        for (size_t i = 0; tensor->rank == 1 && i < tensor->count; i++)
-            tensor->values[i] += random_between(&check->random, -0.2F, 0.2F);
-    return TC_OK;
+    return nets_make(check, shape->input, shape->layers, net);
 }
 
 static tc_status expect_scores(Check *check, const NetShape *shape, const tc_net *net) {
@@ -70,18 +64,9 @@ static tc_status expect_scores(Check *check, const NetShape *shape, const tc_net
     const Volume images = volume_uniform(check, shape->images, shape->input);
     const Volume expected = reference_net_forward(&reference, images, false);
     const size_t count = volume_count(expected);
-    for (tc_method method = TC_METHOD_BEST; method <= TC_METHOD_LINES; method++) {
-        /* One image short, so that the job has a full part and a remainder. */
-        const tc_runner_options options = {.batch = larger(shape->images - 1, 1), .method = method};
-        float *found = check_floats(check, check_filled(check, count, NAN), count);
-        tc_runner *runner;
-        TRY(tc_runner_create(check->device, net, &options, &runner));
-        const tc_status status = tc_runner_score(
-            runner, check_floats(check, images.values, volume_count(images)), shape->images, found);
-        tc_runner_destroy(runner);
-        TRY(status);
-        TRY(check_compare("scores", found, count, near(check, expected.values, count)));
-    }
+    for (tc_method method = TC_METHOD_BEST; method <= TC_METHOD_LINES; method++)
+        TRY(nets_expect_scores(check, net, (tc_runner_options){.method = method}, images, count,
+                               near(check, expected.values, count)));
     return TC_OK;
 }
 

@@ -1,3 +1,4 @@
+#include "dialect/narrow.h"
 #include "primitive.h"
 
 FUNCTION vi integer_result(int primitive, vf x, vi a, vi b, vi c) {
@@ -18,6 +19,16 @@ FUNCTION vi integer_result(int primitive, vf x, vi a, vi b, vi c) {
         return vi_shift_right(a, TEST_SHIFT);
     case TEST_vi_less:
         return vi_select(vi_less(a, b), c, vi_splat(-1));
+    case TEST_vi_max:
+        return vi_max(a, b);
+    case TEST_vi_dot_bytes:
+        return vi_dot_bytes(c, a, b);
+    case TEST_vi_dot_pairs:
+        return vi_dot_pairs(c, a, b);
+    case TEST_vi_half_of:
+        return vi_half_of(x);
+    case TEST_vf_from_half:
+        return vi_from_bits(vf_from_half(a));
     case TEST_vi_round:
         return vi_round(x);
     default:
@@ -108,6 +119,17 @@ KERNEL(primitive) {
             vf_store(output, vf_load_first(a, args.first));
         } else if (args.primitive == TEST_vf_store_first) {
             vf_store_first(output, vf_load(a), args.first);
+        } else if (args.primitive == TEST_vi_store_bytes) {
+            vi_store_bytes((GLOBAL int *)output + at / 4, vi_from_bits(vf_load(a + at)));
+        } else if (args.primitive == TEST_vi_store_shorts) {
+            vi_store_shorts((GLOBAL int *)output + at / 2, vi_from_bits(vf_load(a + at)));
+        } else if (args.primitive == TEST_vf_stream) {
+            vf_stream(output + at, vf_load(a + at));
+            streams_finish();
+        } else if (args.primitive == TEST_vf_copy_first) {
+            vf_copy_first(scratch, a, args.first);
+            copies_wait();
+            vf_store(output, vf_load_local(scratch));
         } else if (args.primitive == TEST_vf_gather) {
             vf_store(output + at, vf_gather(a, vi_round(vf_load(b + at))));
         } else if (args.primitive == TEST_vf_load_columns) {

@@ -62,7 +62,7 @@ void reference_convolve_back(Volume in, Filters filters, Volume out_gradient, Vo
     }
 }
 
-static size_t window_index(Volume in, Pool pool, Place at, int place) {
+size_t window_index(Volume in, Pool pool, Place at, int place) {
     return volume_index(in, (Place){at.image, at.y * pool.stride + place / pool.width,
                                     at.x * pool.stride + place % pool.width, at.channel});
 }

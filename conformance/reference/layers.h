@@ -43,6 +43,9 @@ typedef struct Pool {
     double low, high;
 } Pool;
 
+/* Where a place in the window of the output at `at` is in the input. */
+size_t window_index(Volume in, Pool pool, Place at, int place);
+
 /* `routes` gets the place of each maximum in its window, the first of equals, or -1 if the clamp
  * acted. `margins` gets how far the inputs are from changing that. Both are shaped as `out`. */
 void reference_pool(Volume in, Pool pool, Volume out, Volume routes, Volume margins);

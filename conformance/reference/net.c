@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "reference/narrow.h"
+
 static const double NORM_MOMENTUM = 0.1;
 
 ReferenceNet reference_net(const tc_net *net, Arena *arena) {
@@ -75,7 +77,13 @@ static Volume convolve(ReferenceNet *net, size_t index, int outputs) {
         (Volume){in.images, (in.height + 2 * filters.padding - filters.height) / filters.stride + 1,
                  (in.width + 2 * filters.padding - filters.width) / filters.stride + 1, outputs,
                  NULL});
-    reference_convolve(in, filters, out);
+    if (tc_net_describe(net->net)->is_int8)
+        reference_convolve_bytes(in, filters, tensor_in(net->weights, net->net, index, 2),
+                                 tensor_in(net->weights, net->net, index, 3), out, net->arena);
+    else if (net->uses_fp16)
+        reference_convolve_halves(in, filters, out, net->arena);
+    else
+        reference_convolve(in, filters, out);
     return out;
 }
 
@@ -108,6 +116,8 @@ static Volume pool(ReferenceNet *net, size_t index, Pool window) {
     const Volume margins = blank(net->arena, out);
     net->routes[index] = blank(net->arena, out);
     reference_pool(in, window, out, net->routes[index], margins);
+    if (window.averages && tc_net_describe(net->net)->is_int8)
+        reference_average_floats(in, window, out);
     /* Values that a clamp made equal are equal on the device too. */
     for (size_t i = 0; i < volume_count(out); i++)
         if (margins.values[i] > 0)

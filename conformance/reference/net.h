@@ -10,6 +10,7 @@ typedef struct ReferenceNet {
     const tc_net *net;
     double *weights; /* laid out as tc_net_weights */
     Arena *arena;
+    bool uses_fp16;
 
     /* From the latest forward pass. */
     Volume *maps, *routes;

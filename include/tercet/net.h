@@ -39,6 +39,7 @@ typedef struct tc_layer {
     tc_layer_kind kind;
     int outputs, size, stride, padding;
     float rate;
+    bool is_int8; /* a convolution or dense layer of a quantised net */
 } tc_layer;
 
 /* Makes a net whose weights are drawn from `seed`, the same on every machine. */
@@ -63,6 +64,7 @@ typedef struct tc_net_info {
     size_t layer_count;
     const char *text; /* the layers, as tc_net_parse reads them */
     size_t tensor_count, weight_count;
+    bool is_int8;
     double work; /* multiply-adds an image */
 } tc_net_info;
 
@@ -84,6 +86,19 @@ typedef struct tc_tensor {
 /* NULL if `index` is not below the net's tensor_count. */
 const tc_tensor *tc_net_tensor(const tc_net *net, size_t index);
 
+/* ---- Eight bits ---- */
+
+/* Makes a net whose convolutions and dense layers work in 8-bit integers, and give the same bits on
+ * every device. Batch normalisation is folded away and dropout left out; tanh is refused. The range
+ * of each layer's input is measured on the images, of which a few hundred are enough.
+ *
+ * Such a layer has the word "int8" after it in text, and two more tensors. "step" has a value for
+ * each output, and that output's weights are whole multiples of it, from -127 to 127. "input" has a
+ * step and a zero: an input x is taken as the byte round(x / step) + zero. The net cannot be
+ * trained. */
+tc_status tc_net_quantize(tc_device *device, const tc_net *net, const float *images, size_t count,
+                          tc_net **quantized);
+
 /* ---- Scoring ---- */
 
 typedef struct tc_runner tc_runner;
@@ -101,6 +116,9 @@ typedef enum tc_method {
 typedef struct tc_runner_options {
     size_t batch; /* how many images a call usually brings (default 256); any number works */
     tc_method method;
+    /* On a GPU, and for a net that is not int8: weights and the inputs of layers are rounded to
+     * half precision, and summed in single. */
+    bool uses_fp16;
 } tc_runner_options;
 
 /* `options` may be NULL. The runner keeps no reference to the net. */

@@ -45,13 +45,18 @@ tc_status tc_buffer_create(tc_device *device, size_t bytes, tc_buffer **buffer) 
     return status;
 }
 
+tc_status buffer_fill(const tc_buffer *buffer, uint32_t word) {
+    tc_device *device = buffer->device;
+    return device->backend->fill(device, buffer->memory, buffer->origin, words_in(buffer->bytes),
+                                 word);
+}
+
 tc_status buffer_create_zeroed(tc_device *device, size_t floats, tc_buffer **buffer) {
     *buffer = NULL;
     if (floats > SIZE_MAX / sizeof(float))
         return FAIL(TC_TOO_LARGE, "%zu floats cannot be addressed here", floats);
     TRY(tc_buffer_create(device, floats * sizeof(float), buffer));
-    const tc_status status =
-        device->backend->fill(device, (*buffer)->memory, (*buffer)->origin, floats, 0);
+    const tc_status status = buffer_fill(*buffer, 0);
     if (status != TC_OK) {
         tc_buffer_destroy(*buffer);
         *buffer = NULL;

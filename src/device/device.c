@@ -77,7 +77,9 @@ static tc_status start(tc_device *device, int index, uint64_t memory) {
     traits->largest_buffer = tighter(traits->largest_buffer, INT32_MAX * (uint64_t)sizeof(float));
     traits->largest_buffer = tighter(traits->largest_buffer, SIZE_MAX / 2);
     traits->largest_buffer = tighter(traits->largest_buffer, trial->largest_buffer);
-    traits->most_gangs = (int)tighter(traits->most_gangs, trial->most_gangs);
+    traits->most_gangs =
+        (int)tighter(traits->most_gangs,
+                     traits->shares_warps ? (trial->most_gangs + 3) / 4 * 4 : trial->most_gangs);
     traits->scratch_floats = (int)tighter(traits->scratch_floats, trial->scratch_floats);
     return device->backend->may_have_gpu ? self_test(device) : TC_OK;
 }

@@ -6,10 +6,19 @@
 #include "device/kernel.h"
 #include "tercet/device.h"
 
+/* What the first operand of vi_dot_bytes is. */
+typedef enum ByteProduct {
+    BYTES_WIDENED, /* unsigned, and the chip has no instruction for it */
+    BYTES_UNSIGNED,
+    BYTES_SIGNED
+} ByteProduct;
+
 typedef struct Traits {
     int target; /* ON_GPU, ON_CPU_32 or ON_CPU_16 */
     int lanes;
     int bunch;
+    ByteProduct bytes;
+    bool shares_warps;       /* tensor cores serve four gangs at once */
     int most_gangs;          /* in a group */
     int units;               /* cores or multiprocessors; results never depend on it */
     int scratch_floats;      /* for a group */
@@ -76,6 +85,7 @@ uint64_t device_room(const tc_device *device);
 /* `wanted`, or fewer floats if a workspace of that size would crowd the device. */
 size_t device_workspace_floats(const tc_device *device, size_t wanted);
 
+tc_status buffer_fill(const tc_buffer *buffer, uint32_t word);
 tc_status buffer_create_zeroed(tc_device *device, size_t floats, tc_buffer **buffer);
 
 #endif

@@ -14,16 +14,11 @@ enum {
 };
 
 static const char *const WORDS[] = {
-    [TC_LAYER_CONVOLUTION] = "conv",
-    [TC_LAYER_DENSE] = "dense",
-    [TC_LAYER_MAX_POOL] = "maxpool",
-    [TC_LAYER_AVERAGE_POOL] = "avgpool",
-    [TC_LAYER_GLOBAL_POOL] = "globalpool",
-    [TC_LAYER_RELU] = "relu",
-    [TC_LAYER_HARD_TANH] = "hardtanh",
-    [TC_LAYER_TANH] = "tanh",
-    [TC_LAYER_DROPOUT] = "dropout",
-    [TC_LAYER_BATCH_NORM] = "batchnorm",
+    [TC_LAYER_CONVOLUTION] = "conv",       [TC_LAYER_DENSE] = "dense",
+    [TC_LAYER_MAX_POOL] = "maxpool",       [TC_LAYER_AVERAGE_POOL] = "avgpool",
+    [TC_LAYER_GLOBAL_POOL] = "globalpool", [TC_LAYER_RELU] = "relu",
+    [TC_LAYER_HARD_TANH] = "hardtanh",     [TC_LAYER_TANH] = "tanh",
+    [TC_LAYER_DROPOUT] = "dropout",        [TC_LAYER_BATCH_NORM] = "batchnorm",
 };
 
 static const char *const BLANKS = " \t";
@@ -55,7 +50,7 @@ char *layer_write(const tc_layer *layer, char *text) {
         while (text[-1] == '0' && text[-2] != '.')
             *--text = '\0';
     }
-    return text;
+    return layer->is_int8 ? stpcpy(text, " int8") : text;
 }
 
 static tc_status read_count(const char *word, int least, int *value) {
@@ -82,6 +77,10 @@ static tc_status read_rate(const char *word, float *rate) {
 static tc_status read_setting(char *word, tc_layer *layer) {
     const bool is_convolution = layer->kind == TC_LAYER_CONVOLUTION;
     const char *name = strsep(&word, "=");
+    if (layer->outputs && !word && strcmp(name, "int8") == 0) {
+        layer->is_int8 = true;
+        return TC_OK;
+    }
     if (is_convolution && strcasecmp(name, "size") == 0)
         return read_count(word, 1, &layer->size);
     if (is_convolution && strcasecmp(name, "pad") == 0)

@@ -70,6 +70,11 @@ static tc_status add_tensors(tc_net *net, size_t index) {
             .rank = 4, .extents = {layer->size, layer->size, in.channels, out.channels}};
         TRY(add_tensor(net, index, "weight", layer->kind == TC_LAYER_DENSE ? matrix : filters));
         TRY(add_tensor(net, index, "bias", per_channel));
+        if (layer->is_int8) {
+            TRY(add_tensor(net, index, "step", per_channel));
+            TRY(add_tensor(net, index, "input", (tc_tensor){.rank = 1, .extents = {2}}));
+        }
+        net->info.is_int8 |= layer->is_int8;
         net->info.work +=
             (double)net_tensor_of(net, index, TENSOR_WEIGHT)->count * out.height * out.width;
     }
@@ -80,7 +85,7 @@ static tc_status add_tensors(tc_net *net, size_t index) {
 static tc_status add_layer(tc_net *net, size_t index, tc_layer given) {
     tc_layer *layer = &net->layers[index];
     tc_shape shape = net->shapes[index];
-    *layer = (tc_layer){.kind = given.kind};
+    *layer = (tc_layer){.kind = given.kind, .is_int8 = given.is_int8 && has_weights(&given)};
     switch (given.kind) {
     case TC_LAYER_CONVOLUTION:
         layer->outputs = shape.channels = given.outputs;
@@ -122,6 +127,17 @@ static tc_status add_layer(tc_net *net, size_t index, tc_layer given) {
     return add_tensors(net, index);
 }
 
+/* Its answers are the same bits everywhere only if no layer's depend on the device. */
+static tc_status check_int8(const tc_layer *layers, size_t count) {
+    for (const tc_layer *layer = layers; layer < layers + count; layer++) {
+        REQUIRE(layer->kind != TC_LAYER_TANH && layer->kind != TC_LAYER_BATCH_NORM,
+                "an int8 net cannot have a %s layer", layer_word(layer->kind));
+        REQUIRE(layer->is_int8 || !has_weights(layer),
+                "either all layers with weights are int8, or none");
+    }
+    return TC_OK;
+}
+
 static tc_status lay_out(tc_net *net, tc_shape input, const tc_layer *layers, size_t count) {
     TRY(check_shape(input));
     net->shapes[0] = input;
@@ -133,6 +149,8 @@ static tc_status lay_out(tc_net *net, tc_shape input, const tc_layer *layers, si
                         tc_error_message());
         text = layer_write(&net->layers[i], stpcpy(text, i ? ", " : ""));
     }
+    if (net->info.is_int8)
+        TRY(check_int8(net->layers, count));
     const tc_shape end = net->shapes[count];
     REQUIRE(end.height == 1 && end.width == 1,
             "the net ends in a %d x %d map: add a dense or globalpool layer to give scores",
@@ -251,6 +269,8 @@ bool net_has_same_layers(const tc_net *net, const tc_net *other) {
 
 tc_status net_check_examples(const tc_net *net, const tc_examples *examples) {
     const int classes = larger(net->info.outputs, 2);
+    REQUIRE(!net->info.is_int8,
+            "an int8 net cannot be trained; train the one that it was made from");
     REQUIRE(examples->images && examples->labels && examples->count >= 1 &&
                 examples->count <= INT32_MAX,
             "training needs at least one image, each with a label");

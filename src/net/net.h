@@ -17,7 +17,9 @@ enum {
 /* A layer's tensors, in order. */
 enum {
     TENSOR_WEIGHT,
-    TENSOR_BIAS
+    TENSOR_BIAS,
+    TENSOR_STEP, /* these two in an int8 layer */
+    TENSOR_INPUT
 };
 enum {
     TENSOR_SCALE,

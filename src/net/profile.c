@@ -38,11 +38,10 @@ tc_status tc_runner_profile(tc_runner *runner, tc_stage_time *times, size_t *cou
     for (int stage = 0; stage < plan->count;) {
         Sequence sequence = {.device = runner->store.device};
         double seconds = 0;
-        const int next =
-            forward_add(&sequence, plan, stage, runner->capacity, maps, runner->buffers);
+        const int next = runner_add_stage(runner, &sequence, stage, runner->capacity, maps);
         const tc_status status = time_sequence(&sequence, &seconds);
         if (status == TC_OK) {
-            describe(plan, stage, next, sequence.launches, &times[*count]);
+            describe(plan, stage, next, &sequence.launches[sequence.count - 1], &times[*count]);
             times[(*count)++].seconds = seconds / runner->capacity;
         }
         sequence_clear(&sequence);

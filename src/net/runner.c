@@ -22,19 +22,30 @@ static bool is_callers(const tc_runner *runner, int map) {
            (map == runner->plan.count && runner->writes_in_place);
 }
 
+/* What an image takes up between two stages. */
+static size_t floats_at(const tc_runner *runner, int map) {
+    const Plan *plan = &runner->plan;
+    if (is_in_line_buffer(plan, map))
+        return plan->stages[map - 1].lines.ring_floats;
+    if (!runner->narrow)
+        return plan->maps[map].map.image;
+    const size_t encoded = runner->narrow[map].plan.conv.in.image;
+    return narrowing_skips(plan, map) ? encoded : encoded + plan->maps[map].map.image;
+}
+
 static tc_status choose_capacity(tc_runner *runner) {
     const tc_device *device = runner->store.device;
     const Plan *plan = &runner->plan;
     size_t total = shape_values(plan->maps[0].shape) + plan->maps[plan->count].shape.channels;
     size_t largest = 1;
     for (int i = 0; i <= plan->count; i++) {
-        const size_t floats = is_in_line_buffer(plan, i)
-                                  ? (size_t)plan->stages[i - 1].lines.ring_floats
-                                  : (size_t)plan->maps[i].map.image;
+        const size_t floats = floats_at(runner, i);
         total += floats;
         largest = floats > largest ? floats : largest;
     }
     TRY(plan_capacity(device, plan, largest, total, &runner->capacity));
+    if (runner->narrow && runner->capacity < plan->batch) /* their buffers are rounded up */
+        runner->capacity = larger(runner->capacity - narrow_room(1), 1);
     if (!device->info.is_gpu) {
         const int share = FEWEST_IMAGES_A_UNIT * device->traits.units;
         const int cached = round_up((int)(CACHED_MAP_FLOATS / largest) + 1, share);
@@ -43,9 +54,11 @@ static tc_status choose_capacity(tc_runner *runner) {
     return TC_OK;
 }
 
-static tc_status upload_weights(tc_runner *runner, const tc_net *net) {
+static tc_status upload_weights(tc_runner *runner, const tc_net *net, tc_method method) {
     const Plan *plan = &runner->plan;
     Store *store = &runner->store;
+    if (runner->narrow)
+        return narrowing_begin(store, plan, net, method, runner->narrow);
     const Slice weights = packing_upload(store, plan, net);
     Sequence preparation = {.device = store->device};
     for (int i = 0; i < plan->count && store->status == TC_OK; i++) {
@@ -59,44 +72,66 @@ static tc_status upload_weights(tc_runner *runner, const tc_net *net) {
     return status;
 }
 
-static tc_status upload_folded(tc_runner *runner, const tc_net *net) {
+static tc_status upload_folded(tc_runner *runner, const tc_net *net, tc_method method) {
     bool has_norm = false;
     for (size_t i = 0; i < net->info.layer_count; i++)
         has_norm |= net->layers[i].kind == TC_LAYER_BATCH_NORM;
     if (!has_norm)
-        return upload_weights(runner, net);
+        return upload_weights(runner, net, method);
     tc_net *folded;
     TRY(tc_net_copy(net, &folded));
     net_fold_batch_norms(folded);
-    const tc_status status = upload_weights(runner, folded);
+    const tc_status status = upload_weights(runner, folded, method);
     tc_net_destroy(folded);
     return status;
 }
 
-static tc_status set_up(tc_runner *runner, const tc_net *net, tc_runner_options options) {
+static void choose_ends(tc_runner *runner) {
+    Plan *plan = &runner->plan;
+    const Map plain = map_plain(plan->maps[0].shape);
+    if (runner->narrow) /* encoding adds the margin */
+        plan->maps[0].map = plain;
+    runner->reads_in_place = memcmp(&plan->maps[0].map, &plain, sizeof plain) == 0;
+    if (plan->count) { /* some stages write whole vectors */
+        const Stage *last = &plan->stages[plan->count - 1];
+        runner->writes_in_place =
+            runner->narrow ? !stage_has_weights(last) : last->kind != STAGE_CONVOLUTION;
+    }
+}
+
+static void allocate_maps(tc_runner *runner) {
     Store *store = &runner->store;
     Plan *plan = &runner->plan;
-    if (!all_finite(net->weights, net->info.weight_count))
-        return FAIL(TC_BAD_DATA, "not all of the net's weights are finite numbers");
-    TRY(plan_make(store->device, net, options.batch ? options.batch : DEFAULT_BATCH, options.method,
-                  false, plan));
-    const Map plain = map_plain(plan->maps[0].shape);
-    runner->reads_in_place = memcmp(&plan->maps[0].map, &plain, sizeof plain) == 0;
-    runner->writes_in_place =
-        plan->count && plan->stages[plan->count - 1].kind != STAGE_CONVOLUTION;
-
-    TRY(upload_folded(runner, net));
-    TRY(choose_capacity(runner));
+    const size_t room = runner->narrow ? narrow_room(runner->capacity) : runner->capacity;
     for (int i = 0; i <= plan->count; i++) {
         if (is_in_line_buffer(plan, i))
             runner->buffers[i - 1].rings =
                 store_floats(store, lines_ring_floats(store->device, &plan->stages[i - 1].lines,
                                                       runner->capacity));
-        else if (!is_callers(runner, i))
-            plan->maps[i].slice =
-                store_floats(store, (size_t)runner->capacity * plan->maps[i].map.image);
+        else if (!is_callers(runner, i) && !(runner->narrow && narrowing_skips(plan, i)))
+            plan->maps[i].slice = store_floats(store, room * plan->maps[i].map.image);
     }
-    return store->status;
+    if (runner->narrow)
+        narrowing_allocate(store, plan, runner->capacity, runner->narrow);
+}
+
+static tc_status set_up(tc_runner *runner, const tc_net *net, tc_runner_options options) {
+    const bool is_narrow = net->info.is_int8 || options.uses_fp16;
+    REQUIRE(!(net->info.is_int8 && options.uses_fp16),
+            "an int8 net does not run in half precision");
+    REQUIRE((unsigned)options.method <= TC_METHOD_LINES, "there is no method %d",
+            (int)options.method);
+    if (!all_finite(net->weights, net->info.weight_count))
+        return FAIL(TC_BAD_DATA, "not all of the net's weights are finite numbers");
+    TRY(plan_make(runner->store.device, net, options.batch ? options.batch : DEFAULT_BATCH,
+                  is_narrow ? TC_METHOD_FUSED : options.method, false, &runner->plan));
+    if (is_narrow)
+        TRY(ALLOCATE(runner->narrow, runner->plan.count + 1));
+    choose_ends(runner);
+    TRY(upload_folded(runner, net, options.method));
+    TRY(choose_capacity(runner));
+    allocate_maps(runner);
+    return runner->store.status;
 }
 
 tc_status tc_runner_create(tc_device *device, const tc_net *net, const tc_runner_options *options,
@@ -118,6 +153,7 @@ void tc_runner_destroy(tc_runner *runner) {
     if (runner) {
         sequence_clear(&runner->sequence);
         store_release(&runner->store);
+        memory_free(runner->narrow);
     }
     memory_free(runner);
 }
@@ -135,6 +171,14 @@ void runner_place_maps(const tc_runner *runner, Slice images, Slice scores, Maps
         maps[last] = plain_maps(scores, maps[last].shape);
 }
 
+int runner_add_stage(const tc_runner *runner, Sequence *sequence, int stage, int images,
+                     const Maps *maps) {
+    const Plan *plan = &runner->plan;
+    return runner->narrow && stage_has_weights(&plan->stages[stage])
+               ? narrowing_add(sequence, plan, stage, images, maps, runner->narrow)
+               : forward_add(sequence, plan, stage, images, maps, runner->buffers);
+}
+
 static void add_part(tc_runner *runner, int count, Slice images, Slice scores) {
     const Plan *plan = &runner->plan;
     Sequence *sequence = &runner->sequence;
@@ -145,9 +189,13 @@ static void add_part(tc_runner *runner, int count, Slice images, Slice scores) {
     if (!runner->reads_in_place)
         pointwise_add(sequence, copy, count, plain_maps(images, maps[0].shape), maps[0]);
     for (int stage = 0; stage < plan->count;)
-        stage = forward_add(sequence, plan, stage, count, maps, runner->buffers);
+        stage = runner_add_stage(runner, sequence, stage, count, maps);
     if (!runner->writes_in_place)
         pointwise_add(sequence, copy, count, last, plain_maps(scores, last.shape));
+}
+
+static int part_size(const tc_runner *runner, size_t left) {
+    return left < (size_t)runner->capacity ? (int)left : runner->capacity;
 }
 
 tc_status tc_runner_enqueue(tc_runner *runner, const tc_buffer *images, size_t count,
@@ -166,8 +214,8 @@ tc_status tc_runner_enqueue(tc_runner *runner, const tc_buffer *images, size_t c
         runner->recorded.scores != scores->serial || runner->recorded.count != count) {
         sequence_clear(&runner->sequence);
         for (size_t first = 0; first < count; first += runner->capacity)
-            add_part(runner, smaller((int)(count - first), runner->capacity),
-                     (Slice){images, first * pixels}, (Slice){scores, first * outputs});
+            add_part(runner, part_size(runner, count - first), (Slice){images, first * pixels},
+                     (Slice){scores, first * outputs});
         runner->recorded.images = images->serial;
         runner->recorded.scores = scores->serial;
         runner->recorded.count = count;
@@ -194,8 +242,7 @@ tc_status tc_runner_score(tc_runner *runner, const float *images, size_t count, 
     const size_t outputs = runner->plan.maps[runner->plan.count].shape.channels;
     TRY(runner_allocate_ends(runner));
     for (size_t first = 0; first < count; first += runner->capacity) {
-        const size_t part =
-            count - first < (size_t)runner->capacity ? count - first : (size_t)runner->capacity;
+        const size_t part = part_size(runner, count - first);
         TRY(check_images(images, first, part, pixels));
         TRY(slice_write(runner->images, images + first * pixels, part * pixels));
         TRY(tc_runner_enqueue(runner, runner->images.buffer, part,

@@ -14,6 +14,7 @@ static Pooling pooling_between(Window window, Maps in, Maps out, Slice routes) {
                      .width = out.shape.width,
                      .low = window.clamp.low,
                      .high = window.clamp.high,
+                     .share = 1 / (float)(window.height * window.width),
                      .averages = window.averages,
                      .keeps_routes = routes.buffer != NULL};
 }

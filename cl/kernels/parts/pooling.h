@@ -12,6 +12,7 @@ typedef struct Pooling {
     int window_height, window_width, stride;
     int height, width; /* of the output */
     float low, high;
+    float share; /* of a pixel in a mean; divided on the host, so that it is the same everywhere */
     int averages, keeps_routes;
 } Pooling;
 

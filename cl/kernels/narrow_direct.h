@@ -1,0 +1,27 @@
+/* A convolution of bytes or half floats by its definition (see parts/narrow.h). A dense layer is
+ * one whose window is four images. Error: none for bytes; for halves, a rounding for each term. */
+#ifndef TERCET_KERNELS_NARROW_DIRECT_H
+#define TERCET_KERNELS_NARROW_DIRECT_H
+
+#include "kernels/parts/narrow.h"
+
+typedef struct {
+    Narrow conv;
+    int windows, windows_a_group;
+} narrow_direct_args;
+
+typedef NarrowShape narrow_direct_variant;
+
+#define narrow_direct_BUFFERS(READS, WRITES)                                                       \
+    READS(int, input) READS(int, weights) WRITES(int, output)
+#define narrow_direct_VARIANTS(VARIANT)                                                            \
+    VARIANT(bytes_3x2, ON_CPU_32, 1, FORMAT_BYTE, 3, 2)                                            \
+    VARIANT(bytes_1x4, ON_CPU_32, 1, FORMAT_BYTE, 1, 4)                                            \
+    VARIANT(bytes_1x2, ON_CPU_16, 1, FORMAT_BYTE, 1, 2)                                            \
+    VARIANT(bytes_3x1, ON_CPU_32 | ON_GPU, 16, FORMAT_BYTE, 3, 1)                                  \
+    VARIANT(bytes_1x1, ON_CPU_16 | ON_GPU, 16, FORMAT_BYTE, 1, 1)                                  \
+    VARIANT(halves_3x1, ON_GPU, 16, FORMAT_HALF, 3, 1)                                             \
+    VARIANT(halves_1x1, ON_GPU, 16, FORMAT_HALF, 1, 1)
+KERNEL_SIGNATURE(narrow_direct)
+
+#endif

@@ -1,0 +1,78 @@
+/* A narrow convolution by its definition, through the tile primitive. */
+#ifndef TERCET_KERNELS_PARTS_NARROW_WINDOWS_CL
+#define TERCET_KERNELS_PARTS_NARROW_WINDOWS_CL
+
+#include "kernels/parts/narrow_finish.cl"
+
+#define NARROW_MOST_WINDOWS 4
+#define NARROW_MOST_VECTORS 4
+
+typedef Window NarrowSums[NARROW_MOST_WINDOWS][NARROW_MOST_VECTORS];
+
+FUNCTION void add_run(NarrowSums sums, Narrow conv, GLOBAL const int *input,
+                      GLOBAL const int *filter, const Spot spots[], int run,
+                      const NarrowShape shape) {
+    GLOBAL const int *rows[NARROW_MOST_WINDOWS][2];
+    UNROLLED (w, shape.windows)
+        UNROLLED (row, 2)
+            rows[w][row] = input + map_at(conv.in, spots[w].image,
+                                          (spots[w].y + row) * conv.stride - conv.padding +
+                                              run * conv.run_rows,
+                                          spots[w].x * conv.stride - conv.padding);
+    const ptrdiff_t across = conv.stride * conv.in.pixel;
+    for (ptrdiff_t word = 0; word < conv.run_words;
+         word += DOT_WORDS, filter += DOT_WORDS * conv.pitch) {
+        WindowWeights weights[NARROW_MOST_VECTORS];
+        UNROLLED (v, shape.vectors)
+            weights[v] = window_load_weights(filter + v * LANES, conv.pitch);
+        UNROLLED (w, shape.windows) {
+            const WindowPixels pixels =
+                window_load_pixels(rows[w][0] + word, rows[w][1] + word, across);
+            UNROLLED (v, shape.vectors)
+                sums[w][v] = window_add(sums[w][v], pixels, weights[v], shape.format);
+        }
+    }
+}
+
+/* Windows first..end-1, for a block of channels. The whole group calls it together. A gang with too
+ * few windows repeats one, and stores nothing for it. */
+FUNCTION void narrow_windows(Narrow conv, GLOBAL const int *input, GLOBAL const int *weights,
+                             GLOBAL int *output, int first, int end, int channel,
+                             const NarrowShape shape) {
+    const Windows windows = windows_of(conv);
+    GLOBAL const int *biases = weights + conv.runs * conv.run_words * conv.pitch + channel;
+    const int share = ceiling(end - first, GANGS * shape.windows) * shape.windows;
+    const int start = first + GANG * share;
+    Spot next = spot_at(windows, least(start, end - 1));
+    for (int own = start; own < start + share; own += shape.windows) {
+        Spot spots[NARROW_MOST_WINDOWS];
+        NarrowSums sums;
+        UNROLLED (w, shape.windows) {
+            spots[w] = next;
+            if (own + w + 1 < end)
+                next = spot_after(windows, next);
+            UNROLLED (v, shape.vectors)
+                sums[w][v] = window_zero();
+        }
+        for (int run = 0; run < conv.runs; run++)
+            add_run(sums, conv, input, weights + run * conv.run_words * conv.pitch + channel, spots,
+                    run, shape);
+
+        UNROLLED (v, shape.vectors) {
+            const vi bias = vi_load(biases + v * LANES);
+            const vf scale = vf_from_bits(vi_load(biases + conv.pitch + v * LANES));
+            UNROLLED (w, shape.windows) {
+                vi places[4];
+                if (conv.pools)
+                    window_unpack(places, sums[w][v], false);
+                else
+                    window_unpack(places, sums[w][v], true);
+                if (own + w < end)
+                    finish_spot(conv, output, spots[w], channel + v * LANES, places, bias, scale,
+                                shape.format);
+            }
+        }
+    }
+}
+
+#endif

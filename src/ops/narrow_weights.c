@@ -1,0 +1,152 @@
+/* A layer's weights, packed into the words that the narrow kernels read. */
+#include <string.h>
+
+#include "core/memory.h"
+#include "ops/narrow.h"
+
+enum {
+    POSITIONS = 16,
+    LARGEST_HALF_BITS = 0x7bff
+};
+
+typedef struct Packing {
+    const NarrowPlan *plan;
+    NarrowWeights given;
+    int lanes;
+    uint32_t *words;
+    size_t rows;
+} Packing;
+
+static uint32_t bits_of(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static uint32_t half_of(float value) {
+    int exponent;
+    frexpf(fmaxf(fabsf(value), 0x1p-14F), &exponent);
+    const long bits = lrintf(ldexpf(fabsf(value), 11 - exponent)) + (exponent + 13) * 1024L;
+    return (value < 0 ? 0x8000 : 0) |
+           (uint32_t)(bits < LARGEST_HALF_BITS ? bits : LARGEST_HALF_BITS);
+}
+
+static int filter_width(const NarrowJob *job) {
+    return job->size ? job->size : job->in.width;
+}
+
+static size_t inputs_of(const NarrowJob *job) {
+    return (size_t)(job->size ? job->size : job->in.height) * filter_width(job) * job->in.channels;
+}
+
+static int whole_weight(const Packing *packing, size_t input, int output) {
+    const float weight = packing->given.weights[input * packing->plan->job.out.channels + output];
+    return (int)fminf(fmaxf(rintf(weight / packing->given.steps[output]), -INT8_MAX), INT8_MAX);
+}
+
+/* Where an input comes in the depth, counted in the values that words hold. */
+static size_t depth_of(const NarrowPlan *plan, size_t input) {
+    const NarrowJob *job = &plan->job;
+    const size_t format = job->code.format;
+    const size_t channel = input % job->in.channels;
+    const size_t x = input / job->in.channels % filter_width(job);
+    const size_t y = input / job->in.channels / filter_width(job);
+    if (plan->flat_channels)
+        return input;
+    if (plan->stacks_rows)
+        return (y / format * plan->conv.run_words + x * job->in.channels + channel) * format +
+               y % format;
+    const size_t row_words = job->size ? plan->conv.run_words : plan->conv.in.row;
+    return (y * row_words + x * plan->conv.in.pixel) * format + channel;
+}
+
+static void pack_direct(const Packing *packing) {
+    const NarrowJob *job = &packing->plan->job;
+    const int format = job->code.format;
+    for (size_t input = 0; input < inputs_of(job); input++) {
+        const size_t depth = depth_of(packing->plan, input);
+        uint32_t *row = packing->words + depth / format * packing->plan->conv.pitch;
+        for (int output = 0; output < job->out.channels; output++) {
+            const uint32_t bits =
+                format == FORMAT_BYTE
+                    ? (uint8_t)whole_weight(packing, input, output)
+                    : half_of(packing->given.weights[input * job->out.channels + output]);
+            row[output] |= bits << depth % format * (32 / format);
+        }
+    }
+}
+
+/* One position of 2G g 2G'. */
+static int transformed_weight(const Packing *packing, int position, int channel, int output) {
+    static const int TWICE_G[4][3] = {{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}};
+    int sum = 0;
+    for (int tap = 0; tap < 9; tap++)
+        sum +=
+            TWICE_G[position % 4][tap / 3] * TWICE_G[position / 4][tap % 3] *
+            whole_weight(packing, (size_t)tap * packing->plan->job.in.channels + channel, output);
+    return sum;
+}
+
+static void pack_winograd(const Packing *packing) {
+    const NarrowPlan *plan = packing->plan;
+    const int words = plan->conv.in.pixel;
+    for (int channel = 0; channel < plan->job.in.channels; channel++) {
+        const int word = channel / 4;
+        const int vector_start = word - word % packing->lanes;
+        const int pair =
+            vector_start + word + channel % 2 * smaller(packing->lanes, words - vector_start);
+        for (int position = 0; position < POSITIONS; position++) {
+            uint32_t *row =
+                packing->words + ((size_t)position * 2 * words + pair) * plan->conv.pitch;
+            for (int output = 0; output < plan->job.out.channels; output++)
+                row[output] |=
+                    (uint32_t)(uint16_t)transformed_weight(packing, position, channel, output)
+                    << channel % 4 / 2 * 16;
+        }
+    }
+}
+
+/* The kernels multiply stored bytes, so the bias takes back what their zero adds. Sums may wrap on
+ * the way; a total may not. */
+static tc_status pack_ending(const Packing *packing, int output) {
+    const NarrowPlan *plan = packing->plan;
+    const Code *code = &plan->job.code;
+    uint32_t *bias = packing->words + packing->rows * plan->conv.pitch + output;
+    if (code->format == FORMAT_HALF) {
+        *bias = bits_of(packing->given.bias[output]);
+        return TC_OK;
+    }
+    int64_t sum = 0;
+    int64_t magnitude = 0;
+    for (size_t input = 0; input < inputs_of(&plan->job); input++) {
+        const int weight = whole_weight(packing, input, output);
+        sum += weight;
+        magnitude += weight < 0 ? -weight : weight;
+    }
+    const float scale = code->step * packing->given.steps[output];
+    const double whole_bias = rint((double)packing->given.bias[output] / scale);
+    const int times = plan->is_winograd ? 4 : 1;
+    if (!(scale >= NARROW_SMALLEST_SCALE && fabs(whole_bias) <= NARROW_LARGEST_BIAS &&
+          (double)magnitude * UINT8_MAX + NARROW_LARGEST_BIAS <= INT32_MAX))
+        return FAIL(TC_BAD_DATA, "an int8 layer's steps are so small that its sums could overflow");
+    *bias = (uint32_t)(times * ((int64_t)whole_bias - plan->stored_zero * sum));
+    bias[plan->conv.pitch] = bits_of(scale / (float)times);
+    return TC_OK;
+}
+
+Slice narrow_upload(Store *store, const NarrowPlan *plan, NarrowWeights weights) {
+    const Narrow *conv = &plan->conv;
+    const size_t rows = plan->is_winograd ? (size_t)POSITIONS * 2 * conv->in.pixel
+                                          : (size_t)conv->runs * conv->run_words;
+    const size_t count = (rows + 2) * conv->pitch;
+    AUTO_FREE uint32_t *words = NULL;
+    if (store->status == TC_OK)
+        store->status = ALLOCATE(words, count);
+    const Packing packing = {plan, weights, store->device->traits.lanes, words, rows};
+    for (int output = 0; words && output < plan->job.out.channels && store->status == TC_OK;
+         output++)
+        store->status = pack_ending(&packing, output);
+    if (words && store->status == TC_OK)
+        (plan->is_winograd ? pack_winograd : pack_direct)(&packing);
+    return store_copy(store, (const void *)words, count);
+}
