@@ -89,7 +89,7 @@ def set_ups(case: Case) -> Iterator[tuple[str, nn.Module, torch.Tensor]]:
     images = torch.from_numpy(images_of(case)).to(device)
     yield "PyTorch", copy.deepcopy(model), images
     if isinstance(model[0], nn.Conv2d):
-        last = copy.deepcopy(model).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        last = copy.deepcopy(model).to(memory_format=torch.channels_last)
         yield "PyTorch, channels last", last, images.contiguous(memory_format=torch.channels_last)
     torch.compiler.reset()
     compiled = torch.compile(model, dynamic=False, mode="max-autotune-no-cudagraphs")

@@ -40,7 +40,7 @@ static tc_status cuda_list(int threads, tc_listener listener, tc_device_info *de
         return FAIL(TC_UNAVAILABLE, "CUDA: no device");
     *count = smaller(*count, most);
     for (int i = 0; i < *count; i++) {
-        CUdevice handle;
+        CUdevice handle = 0;
         devices[i] = (tc_device_info){.backend = "cuda", .is_gpu = true};
         snprintf(devices[i].id, sizeof devices[i].id, "cuda:%d", i);
         TRY(CUDA_CALL(cuDeviceGet, &handle, i));
@@ -50,11 +50,11 @@ static tc_status cuda_list(int threads, tc_listener listener, tc_device_info *de
 }
 
 static tc_status read_traits(CUdevice handle, Traits *traits) {
-    int units;
-    int threads;
-    int shared_bytes;
-    size_t free_bytes;
-    size_t all_bytes;
+    int units = 0;
+    int threads = 0;
+    int shared_bytes = 0;
+    size_t free_bytes = 0;
+    size_t all_bytes = 0;
     TRY(CUDA_CALL(cuDeviceGetAttribute, &units, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle));
     TRY(CUDA_CALL(cuDeviceGetAttribute, &threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                   handle));
@@ -100,7 +100,7 @@ static void cuda_close(tc_device *device) {
 }
 
 static tc_status cuda_allocate(tc_device *device, size_t bytes, void **memory) {
-    CUdeviceptr start;
+    CUdeviceptr start = 0;
     enter(device);
     CUDA_CREATE(cuMemAlloc, &start, bytes);
     *memory = (void *)(uintptr_t)start; // NOLINT(performance-no-int-to-ptr): only a handle here

@@ -63,13 +63,13 @@ static tc_status prepare(Module **modules, const Launch *launch, int most_scratc
     const Kernel *kernel = launch->kernel;
     char name[128];
     snprintf(name, sizeof name, "%s_%s", kernel->name, launch->grid.variant->label);
-    CUmodule module;
-    CUfunction function;
+    CUmodule module = NULL;
+    CUfunction function = NULL;
     TRY(load_module(modules, kernel, &module));
     TRY(CUDA_CALL(cuModuleGetFunction, &function, module, name));
     TRY(CUDA_CALL(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                   most_scratch_floats * (int)sizeof(float)));
-    int architecture;
+    int architecture = 0;
     TRY(CUDA_CALL(cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, function));
     node->waits_itself = architecture >= 90;
 

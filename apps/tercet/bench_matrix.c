@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "bench.h"
-#include "core/memory.h"
 #include "ops/pointwise.h"
 #include "reference/matrix.h"
 #include "tercet/ops.h"
@@ -31,7 +30,7 @@ static const char *const PREFIXES[] = {"gemm-", "gemmt-", "sequential-", "transp
 
 /* The sizes are N, or MxKxN. */
 static Job job_named(const char *name) {
-    for (size_t kind = 0; kind < COUNT_OF(PREFIXES); kind++) {
+    for (int kind = MULTIPLY; kind <= COPY; kind++) {
         char sizes[64];
         if (strncmp(name, PREFIXES[kind], strlen(PREFIXES[kind])) != 0)
             continue;

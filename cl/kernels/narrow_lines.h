@@ -20,8 +20,8 @@ typedef NarrowShape narrow_lines_variant;
     READS(int, input)                                                                              \
     READS(int, first_weights) READS(int, second_weights) WRITES(int, rings) WRITES(int, output)
 #define narrow_lines_VARIANTS(VARIANT)                                                             \
-    VARIANT(bytes_3x2, ON_CPU_32, 1, FORMAT_BYTE, 3, 2)                                            \
-    VARIANT(bytes_1x1, ON_CPU_16 | ON_GPU, 16, FORMAT_BYTE, 1, 1)
+    VARIANT(bytes_3x2, ON_CPU_32, 1, FORMAT_BYTE, 3, 2, NARROW_ANY)                                \
+    VARIANT(bytes_1x1, ON_CPU_16 | ON_GPU, 16, FORMAT_BYTE, 1, 1, NARROW_ANY)
 KERNEL_SIGNATURE(narrow_lines)
 
 #endif

@@ -22,8 +22,8 @@ typedef NarrowShape narrow_winograd_variant;
 #define narrow_winograd_BUFFERS(READS, WRITES)                                                     \
     READS(int, input) READS(int, weights) WRITES(int, output)
 #define narrow_winograd_VARIANTS(VARIANT)                                                          \
-    VARIANT(bytes_10x2, ON_CPU_32, 1, FORMAT_BYTE, 10, 2)                                          \
-    VARIANT(bytes_5x2, ON_CPU_16, 1, FORMAT_BYTE, 5, 2)
+    VARIANT(bytes_10x2, ON_CPU_32, 1, FORMAT_BYTE, 10, 2, NARROW_ANY)                              \
+    VARIANT(bytes_5x2, ON_CPU_16, 1, FORMAT_BYTE, 5, 2, NARROW_ANY)
 KERNEL_SIGNATURE(narrow_winograd)
 
 #endif

@@ -116,7 +116,7 @@ static tc_status record_launch(tc_device *device, const Launch *launch, Recorded
     TRY(set_arguments(recorded->kernel, launch));
 
     /* A kernel that needs many registers allows smaller groups than its device does. */
-    size_t most_items;
+    size_t most_items = 0;
     TRY(OPENCL_CALL(clGetKernelWorkGroupInfo, recorded->kernel, programs->device,
                     CL_KERNEL_WORK_GROUP_SIZE, sizeof most_items, &most_items, NULL));
     const size_t gang_items = device->traits.target == ON_GPU ? GPU_GANG_ITEMS : 1;

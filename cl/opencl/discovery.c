@@ -69,7 +69,7 @@ tc_status discovery_find(cl_device_id devices[OPENCL_MOST_DEVICES], int *count) 
 
 tc_status discovery_describe(cl_device_id device, int index, tc_device_info *info) {
     char name[1024];
-    cl_uint units;
+    cl_uint units = 0;
     TRY(OPENCL_DEVICE_INFO(device, CL_DEVICE_NAME, name));
     TRY(OPENCL_DEVICE_INFO(device, CL_DEVICE_MAX_COMPUTE_UNITS, units));
     *info = (tc_device_info){.backend = "opencl", .is_gpu = is_gpu_device(device)};
@@ -89,12 +89,12 @@ static int cpu_target(int lanes) {
 }
 
 tc_status discovery_traits(cl_device_id device, bool is_gpu, int lanes, Traits *traits) {
-    cl_uint units;
-    cl_uint width;
-    size_t items;
-    cl_ulong local_bytes;
-    cl_ulong largest_buffer;
-    cl_ulong memory;
+    cl_uint units = 0;
+    cl_uint width = 0;
+    size_t items = 0;
+    cl_ulong local_bytes = 0;
+    cl_ulong largest_buffer = 0;
+    cl_ulong memory = 0;
     TRY(OPENCL_DEVICE_INFO(device, CL_DEVICE_MAX_COMPUTE_UNITS, units));
     TRY(OPENCL_DEVICE_INFO(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, width));
     TRY(OPENCL_DEVICE_INFO(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, items));

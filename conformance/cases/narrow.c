@@ -27,6 +27,7 @@ static const Shape BYTES[] = {
      "conv 6 size=5 stride=2 pad=2, relu, maxpool 3 stride=2, conv 40 size=2, conv 9 size=3 "
      "stride=2",
      false},
+    {1, {3, 2, 5}, "dense 64, relu, dense 4", false},
     {41, {3, 5, 7}, "dense 33, hardtanh, dense 4", false},
     {2, {5, 5, 512}, "conv 64, conv 9", true}};
 

@@ -73,7 +73,7 @@ static inline Slice slice_after(Slice slice, size_t words) {
 }
 
 /* As tc_device_open, under a trial. */
-tc_status device_open(const tc_device_options *options, const Trial *trial, tc_device **device);
+tc_status device_open(const tc_device_options *given, const Trial *trial, tc_device **device);
 
 /* Fails in a child of the process that started the device's driver. */
 tc_status device_check_process(const tc_device *device);

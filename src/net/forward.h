@@ -18,7 +18,7 @@ typedef struct StageBuffers {
 
 /* Adds one stage, or two if they share a line buffer, and returns the next. `maps` and `buffers`
  * are those of all stages. */
-int forward_add(Sequence *sequence, const Plan *plan, int stage, int images, const Maps *maps,
+int forward_add(Sequence *sequence, const Plan *plan, int index, int images, const Maps *maps,
                 const StageBuffers *buffers);
 
 /* Dropout is its own gradient. */

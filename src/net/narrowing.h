@@ -23,7 +23,7 @@ void narrowing_allocate(Store *store, const Plan *plan, int images, NarrowStage 
 bool narrowing_skips(const Plan *plan, int map);
 
 /* As forward_add, for a stage with weights. */
-int narrowing_add(Sequence *sequence, const Plan *plan, int stage, int images, const Maps *maps,
+int narrowing_add(Sequence *sequence, const Plan *plan, int index, int images, const Maps *maps,
                   const NarrowStage *stages);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct Product {
     int usual_rows;
 } Product;
 
-void matrix_add_product(Sequence *sequence, const Product *product);
+void matrix_add_product(Sequence *sequence, const Product *given);
 
 /* Adds up the rows, which start at multiples of 4 floats and can be read as whole vectors. */
 void matrix_add_row_sum(Sequence *sequence, Matrix matrix, int rows, int columns, Slice sum);

@@ -9,7 +9,7 @@ enum {
     GPU_DOT_WORDS = 8,
     WINOGRAD_POSITIONS = 16,
     MOST_WINOGRAD_CHANNELS = 512, /* so that four times a sum still fits */
-    MOST_TILES_A_GANG = 8,
+    MOST_TILES_A_GANG = 16,
     RINGS_A_UNIT = 4
 };
 
@@ -27,12 +27,23 @@ static int windows_in(const NarrowPlan *plan, int images) {
                : narrow_room(images) / 4;
 }
 
+static bool has_form(const NarrowPlan *plan, int form) {
+    const NarrowJob *job = &plan->job;
+    if (form == NARROW_GREY)
+        return plan->stacks_rows && job->in.channels == 1 && job->size == 3 && job->stride == 1 &&
+               job->pools;
+    return form == NARROW_ANY || (!job->size && job->images == 1);
+}
+
 static double tile_cost(const tc_device *device, const Variant *variant, const void *job) {
     const NarrowPlan *plan = job;
     const NarrowShape *shape = variant->values;
     const int block = shape->vectors * device->traits.lanes;
-    if (shape->format != plan->job.code.format || plan->conv.pitch % block)
+    if (shape->format != plan->job.code.format || plan->conv.pitch % block ||
+        !has_form(plan, shape->form))
         return INFINITY;
+    if (shape->form != NARROW_ANY)
+        return 0;
     const double tiles = (double)divide_up(windows_in(plan, plan->job.images), shape->windows) *
                          plan->conv.pitch / block;
     return grid_time(device, tiles,

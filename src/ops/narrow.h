@@ -24,7 +24,7 @@ typedef struct NarrowJob {
     int size, stride, padding; /* a size of 0 for a dense layer */
     bool pools;
     Clamp clamp;
-    int images; /* how many to choose for */
+    int images; /* the most that a launch will have */
     Algorithm algorithm;
 } NarrowJob;
 

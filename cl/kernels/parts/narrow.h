@@ -32,9 +32,15 @@ typedef struct Narrow {
     Encoding encoding;
 } Narrow;
 
+/* What a variant may take for granted. */
+#define NARROW_ANY 0
+#define NARROW_GREY 1   /* 3 x 3 on stacked rows of one channel, with a stride of 1, and pooled */
+#define NARROW_SINGLE 2 /* a dense layer on one image */
+
 /* A register tile of windows, which follow each other through rows and images. */
 typedef struct NarrowShape {
     int format, windows, vectors;
+    int form;
 } NarrowShape;
 
 #endif

@@ -8,11 +8,25 @@
 #define NARROW_MOST_VECTORS 4
 
 typedef Window NarrowSums[NARROW_MOST_WINDOWS][NARROW_MOST_VECTORS];
+typedef GLOBAL const int *NarrowRows[NARROW_MOST_WINDOWS][2];
+
+FUNCTION void add_words(NarrowSums sums, NarrowRows rows, ptrdiff_t word, ptrdiff_t across,
+                        GLOBAL const int *filter, int pitch, const NarrowShape shape) {
+    WindowWeights weights[NARROW_MOST_VECTORS];
+    UNROLLED (v, shape.vectors)
+        weights[v] = window_load_weights(filter + word * pitch + v * LANES, pitch);
+    UNROLLED (w, shape.windows) {
+        const WindowPixels pixels =
+            window_load_pixels(rows[w][0] + word, rows[w][1] + word, across);
+        UNROLLED (v, shape.vectors)
+            sums[w][v] = window_add(sums[w][v], pixels, weights[v], shape.format);
+    }
+}
 
 FUNCTION void add_run(NarrowSums sums, Narrow conv, GLOBAL const int *input,
                       GLOBAL const int *filter, const Spot spots[], int run,
                       const NarrowShape shape) {
-    GLOBAL const int *rows[NARROW_MOST_WINDOWS][2];
+    NarrowRows rows;
     UNROLLED (w, shape.windows)
         UNROLLED (row, 2)
             rows[w][row] = input + map_at(conv.in, spots[w].image,
@@ -20,18 +34,13 @@ FUNCTION void add_run(NarrowSums sums, Narrow conv, GLOBAL const int *input,
                                               run * conv.run_rows,
                                           spots[w].x * conv.stride - conv.padding);
     const ptrdiff_t across = conv.stride * conv.in.pixel;
-    for (ptrdiff_t word = 0; word < conv.run_words;
-         word += DOT_WORDS, filter += DOT_WORDS * conv.pitch) {
-        WindowWeights weights[NARROW_MOST_VECTORS];
-        UNROLLED (v, shape.vectors)
-            weights[v] = window_load_weights(filter + v * LANES, conv.pitch);
-        UNROLLED (w, shape.windows) {
-            const WindowPixels pixels =
-                window_load_pixels(rows[w][0] + word, rows[w][1] + word, across);
-            UNROLLED (v, shape.vectors)
-                sums[w][v] = window_add(sums[w][v], pixels, weights[v], shape.format);
-        }
+    if (shape.form == NARROW_GREY) {
+        UNROLLED (step, ceiling(3, DOT_WORDS))
+            add_words(sums, rows, step * DOT_WORDS, across, filter, conv.pitch, shape);
+        return;
     }
+    for (ptrdiff_t word = 0; word < conv.run_words; word += DOT_WORDS)
+        add_words(sums, rows, word, across, filter, conv.pitch, shape);
 }
 
 /* Windows first..end-1, for a block of channels. The whole group calls it together. A gang with too
@@ -39,6 +48,16 @@ FUNCTION void add_run(NarrowSums sums, Narrow conv, GLOBAL const int *input,
 FUNCTION void narrow_windows(Narrow conv, GLOBAL const int *input, GLOBAL const int *weights,
                              GLOBAL int *output, int first, int end, int channel,
                              const NarrowShape shape) {
+    if (shape.form == NARROW_GREY) {
+        conv.run_rows = shape.format;
+        conv.runs = ceiling(3, shape.format);
+        conv.run_words = most(3, DOT_WORDS);
+        conv.stride = conv.in.pixel = conv.pools = 1;
+        conv.in.row_mask = -1;
+    } else if (shape.form == NARROW_SINGLE) {
+        conv.height = conv.width = conv.runs = 1;
+        conv.pools = 0;
+    }
     const Windows windows = windows_of(conv);
     GLOBAL const int *biases = weights + conv.runs * conv.run_words * conv.pitch + channel;
     const int share = ceiling(end - first, GANGS * shape.windows) * shape.windows;
@@ -48,7 +67,7 @@ FUNCTION void narrow_windows(Narrow conv, GLOBAL const int *input, GLOBAL const 
         Spot spots[NARROW_MOST_WINDOWS];
         NarrowSums sums;
         UNROLLED (w, shape.windows) {
-            spots[w] = next;
+            spots[w] = shape.form == NARROW_SINGLE ? spot_at(windows, 0) : next;
             if (own + w + 1 < end)
                 next = spot_after(windows, next);
             UNROLLED (v, shape.vectors)
