@@ -1,9 +1,7 @@
 #include "kernels/nearest.h"
 #include "kernels/parts/ranking.cl"
 #include "kernels/parts/staging.cl"
-
-#define MOST_VECTORS 4
-#define MOST_NODES 8
+#include "kernels/parts/tile_product.cl"
 
 /* Lays `count` columns of the rows from `top` in scratch, one after another. */
 FUNCTION void stage_rows(nearest_args args, GLOBAL const float *data, int top, int count,
@@ -15,11 +13,11 @@ FUNCTION void stage_rows(nearest_args args, GLOBAL const float *data, int top, i
 }
 
 /* Adds the terms of the staged columns. `nodes` holds where each of the tile's nodes starts. */
-FUNCTION void add_terms(vf sums[MOST_NODES][MOST_VECTORS], LOCAL const float *staged, int count,
-                        GLOBAL const float *codebook, const int nodes[MOST_NODES],
+FUNCTION void add_terms(Tile sums, LOCAL const float *staged, int count,
+                        GLOBAL const float *codebook, const int nodes[TILE_MOST_ROWS],
                         const nearest_variant variant, const bool is_dot) {
     UNROLL_TWICE for (ptrdiff_t column = 0; column < count; column++) {
-        vf cells[MOST_VECTORS];
+        vf cells[TILE_MOST_VECTORS];
         UNROLLED (v, variant.vectors)
             cells[v] = vf_load_local(staged + (column * variant.vectors + v) * LANES);
         UNROLLED (n, variant.nodes) {
@@ -35,20 +33,19 @@ FUNCTION void add_terms(vf sums[MOST_NODES][MOST_VECTORS], LOCAL const float *st
 }
 
 /* Takes the rows from `top` past this gang's share of the nodes from `first` to `end`. */
-FUNCTION void search(Ranking rankings[MOST_VECTORS], nearest_args args, GLOBAL const float *data,
-                     GLOBAL const float *codebook, int top, int first, int end,
-                     LOCAL float *scratch, const nearest_variant variant, const bool is_dot) {
+FUNCTION void search(Ranking rankings[TILE_MOST_VECTORS], nearest_args args,
+                     GLOBAL const float *data, GLOBAL const float *codebook, int top, int first,
+                     int end, LOCAL float *scratch, const nearest_variant variant,
+                     const bool is_dot) {
     const bool restages = args.staged_columns < args.columns;
     const int rounds = ceiling(end - first, GANGS * variant.nodes);
     for (int turn = 0; turn < rounds; turn++) {
         const int node = first + (GANG * rounds + turn) * variant.nodes;
-        int nodes[MOST_NODES];
-        vf sums[MOST_NODES][MOST_VECTORS];
-        UNROLLED (n, variant.nodes) {
+        int nodes[TILE_MOST_ROWS];
+        Tile sums;
+        tile_clear(sums, variant.nodes, variant.vectors);
+        UNROLLED (n, variant.nodes)
             nodes[n] = least(node + n, end - 1) * args.columns;
-            UNROLLED (v, variant.vectors)
-                sums[n][v] = vf_zero();
-        }
         for (int left = 0; left < args.columns; left += args.staged_columns) {
             const int count = least(args.staged_columns, args.columns - left);
             if (restages) {
@@ -67,19 +64,6 @@ FUNCTION void search(Ranking rankings[MOST_VECTORS], nearest_args args, GLOBAL c
     }
 }
 
-/* The ranking of one vector of rows, from what every gang left in scratch. */
-FUNCTION Ranking join_gangs(LOCAL const float *left, const nearest_variant variant) {
-    Ranking ranking = ranking_start();
-    for (int gang = 0; gang < GANGS; gang++) {
-        UNROLLED (place, 1 + variant.is_thorough)
-            ranking = ranking_offer(ranking, vf_load_local(left + 2 * place * LANES),
-                                    vi_from_bits(vf_load_local(left + (2 * place + 1) * LANES)),
-                                    variant.is_thorough);
-        left += variant.vectors * 2 * (1 + variant.is_thorough) * LANES;
-    }
-    return ranking;
-}
-
 KERNEL(nearest) {
     const int tiles = ceiling(args.rows, variant.vectors * LANES);
     const int top = group % tiles * variant.vectors * LANES;
@@ -93,7 +77,7 @@ KERNEL(nearest) {
     if (args.staged_columns >= args.columns)
         stage_rows(args, data, top, args.columns, scratch, variant);
     group_barrier();
-    Ranking rankings[MOST_VECTORS];
+    Ranking rankings[TILE_MOST_VECTORS];
     UNROLLED (v, variant.vectors)
         rankings[v] = ranking_start();
     if (args.is_dot)
@@ -102,21 +86,13 @@ KERNEL(nearest) {
         search(rankings, args, data, codebook, top, first, end, scratch, variant, false);
     group_barrier();
 
-    const int floats = 2 * (1 + variant.is_thorough) * LANES; /* of a ranking */
-    UNROLLED (v, variant.vectors) {
-        LOCAL float *own = scratch + (GANG * variant.vectors + v) * floats;
-        vf_store_local(own, rankings[v].best);
-        vf_store_local(own + LANES, vf_from_bits(rankings[v].winner));
-        if (variant.is_thorough) {
-            vf_store_local(own + 2 * LANES, rankings[v].second);
-            vf_store_local(own + 3 * LANES, vf_from_bits(rankings[v].runner_up));
-        }
-    }
+    UNROLLED (v, variant.vectors)
+        ranking_leave(rankings[v], scratch, v, variant.vectors, variant.is_thorough);
     group_barrier();
     DEALT (v, least(variant.vectors, ceiling(args.rows - top, LANES))) {
         const int row = top + v * LANES;
-        ranking_store(join_gangs(scratch + v * floats, variant), args.wanted, args.sign,
-                      (part * args.maps + map) * args.rows + row, args.rows - row, winners, scores,
-                      runners_up, second_scores);
+        ranking_store(ranking_join(scratch, v, variant.vectors, variant.is_thorough), args.wanted,
+                      args.sign, (part * args.maps + map) * args.rows + row, args.rows - row,
+                      winners, scores, runners_up, second_scores);
     }
 }

@@ -16,7 +16,7 @@
 typedef struct {
     int rows, nodes, columns, maps;
     int data_pitch, data_step; /* from row to row, and from map to map */
-    int parts, part_nodes;
+    int part_nodes;
     int staged_columns; /* that scratch holds at once */
     int is_dot, wanted;
     float sign; /* of the scores as they are written */
@@ -31,8 +31,7 @@ typedef struct {
     READS(float, data) READS(float, codebook) RANKING_BUFFERS(WRITES)
 #define nearest_VARIANTS(VARIANT)                                                                  \
     VARIANT(tile_4x4, ON_CPU_32, 1, 4, 4, 0)                                                       \
-    VARIANT(tile_2x4, ON_CPU, 1, 2, 4, 0)                                                          \
-    VARIANT(tile_2x8, ON_GPU, 16, 2, 8, 0)                                                         \
+    VARIANT(tile_2x4, ON_ANY, 16, 2, 4, 0)                                                         \
     VARIANT(thorough, ON_ANY, 16, 2, 4, 1)
 KERNEL_SIGNATURE(nearest)
 

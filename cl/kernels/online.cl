@@ -42,23 +42,6 @@ FUNCTION vf move_and_measure(GLOBAL float *nodes, int columns, GLOBAL const floa
     return sum;
 }
 
-/* The best of all lanes and gangs. A node's number is exact as a float. */
-FUNCTION int overall_winner(Ranking ranking, LOCAL float *scratch) {
-    LOCAL float *exchange = scratch + 2 * GANGS;
-    const float best = vf_least(ranking.best, exchange);
-    const float winner = vf_least(vf_select(vf_equal(ranking.best, vf_splat(best)),
-                                            vf_from_int(ranking.winner), vf_splat(1e9F)),
-                                  exchange);
-    group_barrier();
-    store_once(scratch + 2 * GANG, best);
-    store_once(scratch + 2 * GANG + 1, winner);
-    group_barrier();
-    int chosen = 0;
-    for (int gang = 1; gang < GANGS; gang++)
-        chosen = scratch[2 * gang] < scratch[2 * chosen] ? gang : chosen;
-    return (int)scratch[2 * chosen + 1];
-}
-
 KERNEL(online) {
     const Lattice lattice = args.lattice;
     const int nodes = lattice.width * lattice.height;
@@ -98,7 +81,7 @@ KERNEL(online) {
             }
             ranking = ranking_offer(ranking, distances, vi_count_from(vector * LANES), false);
         }
-        winner = overall_winner(ranking, scratch);
+        winner = ranking_overall_winner(ranking, scratch);
     }
 
     DEALT (node, nodes) {

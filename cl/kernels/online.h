@@ -10,8 +10,6 @@
 #include "dialect/signature.h"
 #include "kernels/parts/lattice.h"
 
-#define ONLINE_GANG_FLOATS 10
-
 typedef struct {
     Lattice lattice;
     int columns, steps;

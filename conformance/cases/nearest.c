@@ -5,6 +5,7 @@
 
 #include "harness/check.h"
 #include "ops/kmeans.h"
+#include "ops/nearest_screen.h"
 
 typedef enum Layout {
     NEAR_ORIGIN,
@@ -138,6 +139,40 @@ static tc_status search(Check *check, const void *given) {
     return expect_nodes(check, &problem, runners_up, winners, ranks.second_scores);
 }
 
+static const Shape SCREENS[] = {{1, 1, 1, 1, NEAR_ORIGIN, false, false},
+                                {35, 133, 5, 1, FAR_APART, false, false},
+                                {70, 37, 19, 1, WHOLE, false, false},
+                                {1031, 300, 32, 1, FAR_APART, false, false},
+                                {257, 129, 33, 1, FAR_FROM_ORIGIN, false, false},
+                                {20011, 33, 3, 1, WHOLE, false, false},
+                                {131, 257, 1001, 1, NEAR_ORIGIN, false, false},
+                                {5, 9, 9001, 1, FAR_APART, false, false}};
+
+/* The screen's winners must be the reference's, and also the very ones of the direct search. */
+static tc_status screen(Check *check, const void *given) {
+    const Shape *shape = given;
+    const Problem problem = draw_problem(check, shape);
+    const Slice screened = check_output(check, shape->rows);
+    const Ranks direct = {.winners = check_output(check, shape->rows),
+                          .scores = check_output(check, shape->rows)};
+    TRY(check->status);
+    if (check->device->traits.target == ON_GPU)
+        screen_add_search(&check->sequence, &problem.contest, screened);
+    else /* a processor has no screen, and must still get these right */
+        nearest_add_search(&check->sequence, &problem.contest, TC_METRIC_EUCLIDEAN,
+                           (Ranks){.winners = screened});
+    nearest_add_search(&check->sequence, &problem.contest, TC_METRIC_EUCLIDEAN, direct);
+    int *winners;
+    int *expected;
+    TRY(read_indices(check, screened, shape->rows, &winners));
+    TRY(read_indices(check, direct.winners, shape->rows, &expected));
+    for (int row = 0; row < shape->rows; row++)
+        if (winners[row] != expected[row])
+            return FAIL(TC_BAD_DATA, "row %d has node %d, but the direct search gives %d", row,
+                        winners[row], expected[row]);
+    return expect_nodes(check, &problem, winners, NULL, (Slice){0});
+}
+
 static const Shape STEPS[] = {{1, 1, 1, 1, NEAR_ORIGIN, false, false},
                               {131, 5, 3, 2, WITH_GAPS, false, false},
                               {70, 9, 35, 1, WHOLE, false, false},
@@ -188,5 +223,7 @@ static tc_status kmeans(Check *check, const void *given) {
                         (Expected){means, mean_scales, .relative = 4 * ROUNDING});
 }
 
-const Case NEAREST_CASES[] = {
-    CASE("nearest", search, SEARCHES, 4), WHOLE_CASE("kmeans", kmeans, STEPS, 3), {0}};
+const Case NEAREST_CASES[] = {CASE("nearest", search, SEARCHES, 4),
+                              WHOLE_CASE("nearest-screen", screen, SCREENS, 3),
+                              WHOLE_CASE("kmeans", kmeans, STEPS, 3),
+                              {0}};

@@ -3,6 +3,7 @@
 #include "device/keepsakes.h"
 #include "kernels/glyph.h"
 #include "kernels/online.h"
+#include "kernels/parts/ranking.h"
 #include "kernels/ring.h"
 #include "kernels/smooth.h"
 
@@ -64,7 +65,7 @@ void kohonen_add_online(Sequence *sequence, const Contest *contest, Lattice latt
                                          (contest->columns + 2));
     const online_args args = {lattice, contest->columns, steps->count, contest->data.pitch,
                               contest->data_step};
-    LAUNCH(sequence, online, grid_of(device, &online_kernel, maps, ONLINE_GANG_FLOATS), args,
+    LAUNCH(sequence, online, grid_of(device, &online_kernel, maps, OVERALL_WINNER_FLOATS), args,
            .data = contest->data.slice, .order = steps->order, .schedule = steps->schedule,
            .bounds = steps->bounds, .codebook = contest->codebook, .woven = woven);
 }

@@ -3,10 +3,12 @@
 #include "device/keepsakes.h"
 #include "kernels/nearest.h"
 #include "kernels/nearest_merge.h"
+#include "ops/nearest_screen.h"
 
 enum {
     GPU_STAGED_FLOATS = 8192, /* leaves room for four groups on a multiprocessor */
-    CPU_GROUPS = 16           /* enough to share among the cores of a small machine */
+    CPU_PART_NODES = 64,
+    CPU_GROUPS = 16 /* enough to share among the cores of a small machine */
 };
 
 typedef struct Job {
@@ -58,14 +60,22 @@ static double search_cost(const tc_device *device, const Variant *variant, const
            (2 + loads + tile->is_thorough);
 }
 
-/* Nodes in each part: all of them, unless the rows alone are too few to keep the device busy. */
-static int part_nodes_of(const tc_device *device, const Variant *variant, int nodes, int tiles) {
-    const nearest_variant *tile = variant->values;
+/* The nodes are one part, unless the rows alone are too few to keep the device busy. */
+Cut nearest_cut(const tc_device *device, const Contest *contest, const Variant *variant,
+                int vectors, int nodes) {
+    const bool is_gpu = device->traits.target == ON_GPU;
     const int gangs = grid_gangs(device, variant);
-    const int groups =
-        device->traits.target == ON_GPU ? 2 * grid_breadth(device) / gangs : CPU_GROUPS;
-    const int least_nodes = device->traits.target == ON_GPU ? gangs * tile->nodes : 64;
-    return round_up(divide_up(nodes, larger(groups / tiles, 1)), least_nodes);
+    const int groups = is_gpu ? 2 * grid_breadth(device) / gangs : CPU_GROUPS;
+    Cut cut = {.height = vectors * device->traits.lanes};
+    cut.tiles = contest_maps(contest) * divide_up(contest->rows, cut.height);
+    cut.part_nodes = round_up(divide_up(contest->nodes, larger(groups / cut.tiles, 1)),
+                              is_gpu ? variant->gangs * nodes : CPU_PART_NODES);
+    cut.parts = divide_up(contest->nodes, cut.part_nodes);
+    const int room = device->traits.scratch_floats;
+    const int staged = is_gpu ? smaller(room, GPU_STAGED_FLOATS) : room;
+    cut.staged_columns = smaller(contest->columns, staged / cut.height / 4 * 4);
+    cut.scratch_floats = cut.height * larger(round_up(cut.staged_columns, 4), 4 * gangs);
+    return cut;
 }
 
 static int wanted_of(Ranks ranks) {
@@ -87,17 +97,18 @@ static Ranks ranks_in_workspace(Sequence *sequence, size_t rows, bool has_second
 
 void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric metric, Ranks ranks) {
     const tc_device *device = sequence->device;
+    if (metric == TC_METRIC_EUCLIDEAN && wanted_of(ranks) == WANTS_WINNERS &&
+        screen_suits(device, contest)) {
+        screen_add_search(sequence, contest, ranks.winners);
+        return;
+    }
     const bool has_second = wanted_of(ranks) & WANTS_SECOND;
     const Job job = {contest, has_second || contest->has_missing};
     const Variant *variant = grid_choose(device, &nearest_kernel, search_cost, &job);
     const int maps = contest_maps(contest);
-    const int height = tile_rows(device, variant);
-    const int tiles = maps * divide_up(contest->rows, height);
-    const int part_nodes = part_nodes_of(device, variant, contest->nodes, tiles);
-    const int parts = divide_up(contest->nodes, part_nodes);
-    const int room = device->traits.target == ON_GPU
-                         ? smaller(device->traits.scratch_floats, GPU_STAGED_FLOATS)
-                         : device->traits.scratch_floats;
+    const nearest_variant *tile = variant->values;
+    const Cut cut = nearest_cut(device, contest, variant, tile->vectors, tile->nodes);
+    const int parts = cut.parts;
     const float sign = metric == TC_METRIC_DOT ? -1.F : 1.F;
 
     const int rows = maps * contest->rows;
@@ -109,15 +120,13 @@ void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric me
                                .maps = maps,
                                .data_pitch = contest->data.pitch,
                                .data_step = contest->data_step,
-                               .parts = parts,
-                               .part_nodes = part_nodes,
-                               .staged_columns = smaller(contest->columns, room / height / 4 * 4),
+
+                               .part_nodes = cut.part_nodes,
+                               .staged_columns = cut.staged_columns,
                                .is_dot = metric == TC_METRIC_DOT,
                                .wanted = wanted_of(found),
                                .sign = parts > 1 ? 1 : sign};
-    const int scratch =
-        height * larger(round_up(args.staged_columns, 4), 4 * grid_gangs(device, variant));
-    LAUNCH(sequence, nearest, ((Grid){variant, tiles * parts, scratch}), args,
+    LAUNCH(sequence, nearest, ((Grid){variant, cut.tiles * parts, cut.scratch_floats}), args,
            .data = contest->data.slice, .codebook = contest->codebook, RANK_SLICES(found));
     if (parts == 1)
         return;

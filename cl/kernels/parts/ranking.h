@@ -8,6 +8,8 @@
 #define WANTS_SECOND_SCORES 8
 #define WANTS_SECOND (WANTS_RUNNERS_UP | WANTS_SECOND_SCORES)
 
+#define OVERALL_WINNER_FLOATS 10 /* of scratch, for each gang */
+
 #define RANKING_BUFFERS(WRITES)                                                                    \
     WRITES(int, winners) WRITES(float, scores) WRITES(int, runners_up) WRITES(float, second_scores)
 
