@@ -3,6 +3,7 @@ add_subdirectory(common)
 
 if(TERCET_APPS)
   add_subdirectory(front)
+  add_subdirectory(segment)
   add_subdirectory(skin)
   add_subdirectory(som)
   add_subdirectory(tercet)

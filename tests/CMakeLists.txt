@@ -21,6 +21,7 @@ add_subdirectory(device)
 add_subdirectory(metrics)
 add_subdirectory(model)
 add_subdirectory(net)
+add_subdirectory(segment)
 
 if(TERCET_APPS)
   add_subdirectory(apps)

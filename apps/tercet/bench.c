@@ -18,7 +18,8 @@ enum {
 static const double SECONDS_A_RUN = 0.01;
 static const double SECONDS_A_CASE = 1;
 
-static const BenchFamily *const FAMILIES[] = {&NET_BENCH, &MATRIX_BENCH, &SGD_BENCH, &SOM_BENCH};
+static const BenchFamily *const FAMILIES[] = {&NET_BENCH, &MATRIX_BENCH, &SGD_BENCH, &SEGMENT_BENCH,
+                                              &SOM_BENCH};
 
 static struct {
     const char *dump_folder;

@@ -1,7 +1,9 @@
 /* Synthetic pictures for the demo and the tests. They show no person and no real disease. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "cells.h"
 #include "common/options.h"
 #include "common/output.h"
 #include "core/memory.h"
@@ -98,14 +100,17 @@ static tc_status draw_picture(const Subject *subject, bool is_ill, Random *rando
 
 static tc_status draw(const char *const *operands, size_t count) {
     (void)count;
-    int index;
-    REQUIRE(command_choose("", operands[0], subject_names, &index) == TC_OK,
-            "%s: the pictures can be xray or skin", operands[0]);
+    int index = 0;
+    const bool is_cells = strcmp(operands[0], "cells") == 0;
+    REQUIRE(is_cells || command_choose("", operands[0], subject_names, &index) == TC_OK,
+            "%s: the pictures can be xray, skin or cells", operands[0]);
     REQUIRE(picture_count >= 2 && picture_count <= MOST_PICTURES, "--count takes 2 to %d",
             MOST_PICTURES);
     Random random;
     random_seed(&random, (uint64_t)shared_options.seed);
-    for (int i = 0; i < picture_count; i++) {
+    for (int i = 0; is_cells && i < picture_count; i++)
+        TRY(cells_draw(&random, operands[1], i));
+    for (int i = 0; !is_cells && i < picture_count; i++) {
         AUTO_FREE char *folder =
             memory_printf("%s/%s", operands[1], subjects[index].classes[i % 2]);
         AUTO_FREE char *path = folder ? memory_printf("%s/synthetic-%d.png", folder, i) : NULL;
@@ -124,8 +129,8 @@ static struct poptOption options[] = {
     SEED_OPTION, POPT_TABLEEND};
 
 const Verb draw_verb = {.name = "draw",
-                        .operands = "xray|skin FOLDER",
-                        .summary = "Draw synthetic pictures to try a classifier on.",
+                        .operands = "xray|skin|cells FOLDER",
+                        .summary = "Draw synthetic pictures to try a model on.",
                         .least = 2,
                         .most = 2,
                         .options = options,

@@ -67,6 +67,11 @@ FUNCTION vf vf_abs(vf x) {
 #define copies_wait() ((void)0)
 #endif
 
+/* Where a vector is one register, its load takes any address. */
+FUNCTION vf vf_load_unaligned(GLOBAL const float *from) {
+    return BUNCH == 1 ? vf_load(from) : vf_gather(from, vi_lane());
+}
+
 FUNCTION vi vi_load(GLOBAL const int *from) {
     return vi_from_bits(vf_load((GLOBAL const float *)from));
 }

@@ -13,6 +13,8 @@ extern const Case NARROW_CASES[];
 extern const Case SGD_CASES[];
 extern const Case NEAREST_CASES[];
 extern const Case KOHONEN_CASES[];
+extern const Case PLANE_CASES[];
+extern const Case LDNN_CASES[];
 extern const Case FAULT_CASES[];
 
 // clang-format off
@@ -28,6 +30,8 @@ static const Case *const TABLES[] = {
     SGD_CASES,
     NEAREST_CASES,
     KOHONEN_CASES,
+    PLANE_CASES,
+    LDNN_CASES,
     FAULT_CASES,
 };
 // clang-format on

@@ -1,11 +1,14 @@
-/* All of Tercet. What io.h, dataset.h, records.h and plot.h declare is in the library tercet-io. */
+/* All of Tercet. What io.h, dataset.h, masks.h, records.h and plot.h declare is in the library
+ * tercet-io. */
 #ifndef TERCET_TERCET_H
 #define TERCET_TERCET_H
 
 #include "tercet/classifier.h"
 #include "tercet/dataset.h"
 #include "tercet/device.h"
+#include "tercet/filter.h"
 #include "tercet/io.h"
+#include "tercet/masks.h"
 #include "tercet/metrics.h"
 #include "tercet/nearest.h"
 #include "tercet/net.h"
@@ -13,6 +16,7 @@
 #include "tercet/pixels.h"
 #include "tercet/plot.h"
 #include "tercet/records.h"
+#include "tercet/segment.h"
 #include "tercet/sgd.h"
 #include "tercet/som.h"
 #include "tercet/status.h"

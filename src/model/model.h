@@ -61,6 +61,10 @@ tc_status model_read(const Model *model, const ModelTensor *tensor);
 /* As json_unpack, with a status and a message. */
 tc_status model_unpack(json_t *value, const char *format, ...);
 
+/* Passes on how restoring a `thing` from the model called `name` went. Past the checksum, a fault
+ * is in the program that wrote the file, and not in the call. */
+tc_status model_blame(tc_status status, const char *name, const char *thing);
+
 /* Whether the file begins as a model does, sound or not. */
 bool model_is_at(const char *path);
 

@@ -142,3 +142,9 @@ tc_status model_unpack(json_t *value, const char *format, ...) {
     va_end(arguments);
     return failed ? FAIL(TC_BAD_DATA, "%s", error.text) : TC_OK;
 }
+
+tc_status model_blame(tc_status status, const char *name, const char *thing) {
+    if (status == TC_OK || status == TC_OUT_OF_MEMORY)
+        return status;
+    return FAIL(TC_BAD_DATA, "%s: not a sound %s: %s", name, thing, tc_error_message());
+}

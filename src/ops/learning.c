@@ -29,8 +29,8 @@ void learning_add_loss(Sequence *sequence, Slice slots, int images, Maps scores,
 }
 
 static DescentRule rule_of(const Descent *descent) {
-    return (DescentRule){.is_adam = descent->momenta.buffer != NULL,
-                         .weight_decay = descent->weight_decay};
+    return (DescentRule){descent->energies.buffer != NULL, descent->weight_decay,
+                         descent->momentum};
 }
 
 void learning_add_descent(Sequence *sequence, Slice step, const Descent *descent, Slice weights) {

@@ -21,6 +21,7 @@ void learning_add_loss(Sequence *sequence, Slice slots, int images, Maps scores,
 typedef struct Descent {
     size_t first, floats; /* it moves the weights first..floats-1; both are whole vectors */
     float weight_decay;
+    float momentum; /* above 0 for descent that has momenta but no energies */
     Slice gradient;
     Slice total;             /* empty unless batches come in parts */
     Slice momenta, energies; /* empty for plain descent */

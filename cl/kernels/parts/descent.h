@@ -14,6 +14,7 @@
 typedef struct DescentRule {
     int is_adam;
     float weight_decay;
+    float momentum; /* without Adam: the share of the last direction that joins the gradient */
 } DescentRule;
 
 #endif

@@ -1,0 +1,180 @@
+
+#include "core/fault.h"
+#include "core/memory.h"
+#include "shell.h"
+#include "tercet/io.h"
+#include "tercet/masks.h"
+
+#define TRAIN                                                                                      \
+    "tercet-segment train --preset fast --levels 2 --groups 2 --units 2 --batch 32 --epochs 1 "    \
+    "--samples 4096 --device simd "
+
+enum {
+    WIDTH = 48,
+    HEIGHT = 30,
+    PIXELS = WIDTH * HEIGHT,
+    MOST_FRAMES = 3
+};
+
+static const uint8_t PALETTE[] = {0, 0, 0, 255, 0, 0, 0, 0, 255, 9, 9, 99};
+
+/* Three upright bands. `shades` has each band's value in each frame; RGB takes them as 0xRRGGBB. */
+static void draw(const char *path, tc_pixel pixel, int frames, const int *shades) {
+    uint8_t pixels[MOST_FRAMES * PIXELS * 3];
+    uint8_t *next = pixels;
+    for (int i = 0; i < frames * PIXELS; i++)
+        for (int c = pixel == TC_PIXEL_RGB8 ? 2 : 0; c >= 0; c--)
+            *next++ = (uint8_t)(shades[i / PIXELS * 3 + i % WIDTH * 3 / WIDTH] >> 8 * c);
+    ASSERT_OK(tc_picture_write(
+        path, &(tc_canvas){pixel, PALETTE, 4, .width = WIDTH, .height = HEIGHT, .frames = frames},
+        pixels));
+}
+
+#define DRAW(path, pixel, ...)                                                                     \
+    draw(path, TC_PIXEL_##pixel, COUNT_OF(((int[]){__VA_ARGS__})) / 3, (int[]){__VA_ARGS__})
+
+static void set_up(void) {
+    scratch_enter();
+    shell(0, "mkdir images labels");
+    DRAW("images/a.png", GREY8, 40, 200, 120);
+    DRAW("images/b.png", GREY8, 200, 120, 40);
+}
+
+TestSuite(segment, .init = set_up, .fini = scratch_leave);
+
+/* The first channel in the middle of a band. */
+static float value_at(const char *path, int frame, int band) {
+    tc_picture *picture;
+    float row[WIDTH * 3];
+    ASSERT_OK(tc_picture_open(path, &(tc_picture_options){.labels = true}, &picture));
+    ASSERT_OK(tc_picture_read(picture, frame, HEIGHT / 2, 1, row));
+    const float value = row[(2 * band + 1) * WIDTH / 6 * tc_picture_describe(picture)->channels];
+    tc_picture_close(picture);
+    return value;
+}
+
+Test(segment, finds_membranes_better_than_a_constant) {
+    const json_t *report = shell_json(
+        "tercet draw cells t --count 3 >&2; tercet draw cells v --count 2 --seed 2 >&2;" TRAIN
+        "t/images t/labels -o m >&2; tercet-segment evaluate m v/images v/labels --json");
+    cr_assert_eq(number_at(report, "count"), 2);
+    cr_assert_gt(number_at(report, "f_score"), 0.7);
+    cr_assert_gt(number_at(report, "g_mean"), 0.8);
+    cr_assert_gt(number_at(report, "pixel_accuracy"),
+                 number_at(json_object_get(report, "constant"), "pixel_accuracy"));
+    cr_assert_lt(number_at(report, "rand_error"),
+                 number_at(json_object_get(report, "constant"), "rand_error"));
+    shell(0, TRAIN "t/images t/labels -o three --threads 3; cmp m three");
+}
+
+Test(segment, masks_of_any_form_give_one_model_and_come_back_in_it) {
+    DRAW("labels/a.png", GREY8, 0, 255, 0);
+    DRAW("labels/b.png", GREY8, 255, 0, 0);
+    shell(0, TRAIN "images labels -o m; tercet-segment predict m images -o plain");
+    ASSERT_CONTAINS(err, "value 255 (foreground): 960 pixels");
+    cr_assert_eq(value_at("plain/a.mask.png", 0, 1), 255);
+    cr_assert_gt(value_at("plain/a.probability.png", 0, 1), 200);
+    cr_assert_eq(value_at("plain/a.overlay.png", 0, 0), 40);
+    shell(0, "rm labels/b.png");
+    DRAW("labels/B_mask.tif", GREY8, 1, 0, 0);
+    shell(0, TRAIN "images labels -o mixed; cmp m mixed; rm labels/*");
+
+    DRAW("labels/a.png", RGB8, 0, 0xc81020, 0);
+    DRAW("labels/b.png", RGB8, 0xc81020, 0, 0);
+    shell(0,
+          TRAIN "images labels -o m --foreground '#c81020'; tercet-segment predict m images -o red;"
+                "cmp red/b.probability.png plain/b.probability.png");
+    cr_assert_eq(value_at("red/a.mask.png", 0, 1), 0xc8);
+    shell(0, TRAIN "images plain -o m --foreground 0; tercet-segment predict m images -o dark");
+    cr_assert_eq(value_at("dark/a.mask.png", 0, 0), 0);
+    cr_assert_gt(value_at("dark/a.probability.png", 0, 0), 200);
+}
+
+Test(segment, several_classes_from_partly_labelled_slices_of_a_stack) {
+    DRAW("stack.tif", GREY8, 40, 200, 120, 120, 40, 200, 200, 120, 40);
+    DRAW("painted.tif", PALETTE8, 1, 3, 0, 0, 0, 0, 3, 2, 1);
+    shell(0, TRAIN "stack.tif painted.tif -o m --ignore 0; tercet-segment predict m stack.tif -o "
+                   "out --16-bit");
+    ASSERT_CONTAINS(err, "1 of 3 slices");
+    cr_assert_eq(value_at("out/stack.mask.tif", 1, 1), 1);
+    cr_assert_eq(value_at("out/stack.mask.tif", 2, 1), 2);
+    cr_assert_gt(value_at("out/stack.probability.3.tif", 0, 1), 50000);
+    const json_t *report = shell_json("tercet-segment evaluate m stack.tif painted.tif --json");
+    cr_assert_eq(number_at(report, "pixels"), 5. / 3 * PIXELS);
+    cr_assert_gt(number_at(report, "f_score"), 0.9);
+}
+
+Test(segment, mistakes_are_named_before_training) {
+    DRAW("labels/a.png", GREY8, 0, 255, 0);
+    shell(1, TRAIN "images labels -o m --foreground 7");
+    ASSERT_CONTAINS(err, "no mask has the value 7; they have 0, 255");
+    shell(1, TRAIN "images labels -o m --ignore 0");
+    ASSERT_CONTAINS(err, "needs two classes");
+    shell(1, TRAIN "images labels -o absent/m");
+    cr_assert_null(strstr(err, "classifier"));
+    shell(1, TRAIN "images labels -o labels/a.png");
+    ASSERT_CONTAINS(err, "is an input");
+    shell(2, TRAIN "images labels -o m --stages 0");
+    shell(1, "tercet draw cells c --count 2; cp c/labels/synthetic-0.png labels/b.png;" TRAIN
+             "images labels -o m");
+    ASSERT_CONTAINS(err, "images/b.png is 48 x 30 pixels, but its mask labels/b.png is 128 x 128");
+    shell(1, "mv labels/b.png labels/c.png;" TRAIN "images labels -o m");
+    ASSERT_CONTAINS(err, "labels/c.png: no picture");
+}
+
+Test(segment, every_input_has_a_result_or_a_named_error) {
+    DRAW("labels/a.png", GREY8, 0, 255, 0);
+    shell(0, TRAIN "images labels -o m; head -c 70 images/a.png >images/cut.png; cp images/a.png "
+                   "images/b.mask.png");
+    shell(1, "tercet-segment predict m images labels/a.png absent.png -o images");
+    ASSERT_CONTAINS(err, "cut.png");
+    ASSERT_CONTAINS(err, "absent.png");
+    ASSERT_CONTAINS(err, "b.mask.png: is an input");
+    ASSERT_CONTAINS(err, "labels/a.png: its results would have the names of those of images/a.png");
+    shell(0, "cmp images/a.png images/b.mask.png; test -f images/a.mask.png; ! ls images | grep -E "
+             "'^cut.*(mask|over)|png.'");
+    shell(1, "head -c 900 m >cut; tercet-segment evaluate cut images labels");
+    ASSERT_CONTAINS(err, "cut: ");
+}
+
+static tc_status use_files(tc_segment_runner *runner, tc_scorer *scorer) {
+    tc_pairs *pairs;
+    tc_mask_set *set;
+    TRY(tc_pairs_find("images", "labels", (tc_listener){0}, &pairs));
+    const tc_status status = tc_mask_set_open(pairs, &(tc_mask_options){0}, &set);
+    tc_mask_set_destroy(set);
+    tc_pairs_destroy(pairs);
+    TRY(status);
+    TRY(tc_score_pair(runner, "images/a.png", "labels/a.png", &(tc_mask_options){0}, scorer));
+    return tc_segment_file(runner, "images/a.png", &(tc_segment_outputs){.stem = "a", .kinds = 7});
+}
+
+Test(segment, failed_allocations_over_files_are_reported_and_leak_nothing) {
+    DRAW("labels/a.png", GREY8, 0, 255, 0);
+    DRAW("labels/b.png", PALETTE8, 1, 0, 0);
+    shell(0, TRAIN "images labels -o m");
+    tc_segmenter *segmenter;
+    ASSERT_OK(tc_segmenter_load("m", &segmenter));
+    const long resources = fault_live_resources();
+    bool was_struck = true;
+    for (long nth = 1; was_struck; nth++) {
+        tc_device *device;
+        tc_segment_runner *runner;
+        tc_scorer *scorer;
+        ASSERT_OK(tc_device_open(
+            &(tc_device_options){.id = "simd", .threads = 1, .memory = 2 << 20}, &device));
+        ASSERT_OK(tc_segment_runner_create(device, segmenter, &runner));
+        ASSERT_OK(tc_scorer_create(&tc_segmenter_describe(segmenter)->legend, &scorer));
+        fault_schedule(nth);
+        const tc_status status = use_files(runner, scorer);
+        was_struck = !fault_is_pending();
+        fault_schedule(0);
+        tc_scorer_destroy(scorer);
+        tc_segment_runner_destroy(runner);
+        tc_device_close(device);
+        cr_assert_eq(fault_live_resources(), resources, "step %ld leaks", nth);
+        cr_assert_eq(status, was_struck ? TC_OUT_OF_MEMORY : TC_OK, "step %ld: %s", nth,
+                     tc_error_message());
+    }
+    tc_segmenter_destroy(segmenter);
+}
