@@ -191,8 +191,8 @@ tc_status tc_trainer_create(tc_device *device, const tc_net *net, const tc_examp
                             const tc_trainer_options *options, tc_trainer **trainer);
 void tc_trainer_destroy(tc_trainer *trainer);
 
-/* One step down the cross-entropy of the `count` examples named, averaged by class weight. It may
- * return before the work is done. */
+/* One step down the cross-entropy of the `count` examples named. Each counts for its class's weight
+ * over the mean weight of all the trainer's examples. It may return before the work is done. */
 tc_status tc_trainer_step(tc_trainer *trainer, const size_t *examples, size_t count, float rate);
 
 /* The mean loss of the steps since the last call. Fails with TC_DIVERGED if it is not finite. */

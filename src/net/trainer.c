@@ -21,6 +21,7 @@ struct tc_trainer {
     size_t pixels;        /* floats in an example */
     tc_net *net;          /* a copy, for its layout */
     float *class_weights; /* a copy too */
+    double mean_weight;   /* of all the examples */
 
     Store store;
     Backprop backprop;
@@ -44,6 +45,9 @@ static tc_status take_class_weights(tc_trainer *trainer, const tc_net *net) {
         REQUIRE(isfinite(trainer->class_weights[i]) && trainer->class_weights[i] >= 0,
                 "the weight of class %d must be a finite number, 0 or more", i);
     }
+    for (size_t i = 0; i < trainer->examples.count; i++)
+        trainer->mean_weight += trainer->class_weights[trainer->examples.labels[i]];
+    trainer->mean_weight /= (double)trainer->examples.count;
     return TC_OK;
 }
 
@@ -179,11 +183,10 @@ tc_status tc_trainer_step(tc_trainer *trainer, const size_t *examples, size_t co
     REQUIRE(count >= 1 && count <= trainer->options.batch, "a step has from 1 to %zu images",
             trainer->options.batch);
     REQUIRE(rate >= 0 && isfinite(rate), "the learning rate must be a finite number, 0 or more");
-    double weight_sum = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         REQUIRE(examples[i] < trainer->examples.count, "there is no example %zu", examples[i]);
-        weight_sum += trainer->class_weights[trainer->examples.labels[examples[i]]];
-    }
+    /* The batch's own sum would cancel the weights wherever a batch lacks the rare class. */
+    const double weight_sum = (double)count * trainer->mean_weight;
 
     const double number = (double)++trainer->steps;
     const uint64_t key = hash_mix(hash_mix(trainer->options.seed) + trainer->steps);

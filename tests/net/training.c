@@ -112,6 +112,27 @@ Test(training, threads_change_no_bit_and_a_batch_in_parts_only_roundings) {
     tc_net_destroy(in_parts);
 }
 
+Test(training, class_weights_count_alike_in_batches_of_one_and_of_all) {
+    AUTO_FREE float *images = random_floats((size_t)IMAGES * PIXELS);
+    tc_device *device = open_processor(1, 0);
+    tc_net *net = parse(INPUT, "dense 3");
+    const tc_trainer_options options = {.class_weights = (const float[]){1, 20, 0.5F}};
+    tc_trainer *trainer;
+    ASSERT_OK(
+        tc_trainer_create(device, net, &(tc_examples){images, LABELS, IMAGES}, &options, &trainer));
+    double together;
+    double singly;
+    ASSERT_OK(tc_trainer_step(trainer, ORDER, IMAGES, 0));
+    ASSERT_OK(tc_trainer_loss(trainer, &together));
+    for (int i = 0; i < IMAGES; i++)
+        ASSERT_OK(tc_trainer_step(trainer, ORDER + i, 1, 0));
+    ASSERT_OK(tc_trainer_loss(trainer, &singly));
+    cr_assert_float_eq(singly, together, 1e-5);
+    tc_trainer_destroy(trainer);
+    tc_net_destroy(net);
+    tc_device_close(device);
+}
+
 Test(training, divergence_and_bad_examples_are_named) {
     AUTO_FREE float *images = random_floats((size_t)IMAGES * PIXELS);
     tc_device *device = open_processor(1, 0);
