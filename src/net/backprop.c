@@ -30,6 +30,43 @@ static bool keeps_routes(const Backprop *backprop, int index) {
             (stage->kind == STAGE_POOL && !stage->window.averages));
 }
 
+/* What allocate_stage takes at the least, however few the images. */
+static uint64_t fixed_floats(const Backprop *backprop) {
+    const Plan *plan = &backprop->plan;
+    uint64_t floats = 0;
+    for (int i = 0; i < plan->count; i++) {
+        const ConvolutionPlan *forward = &plan->stages[i].convolution;
+        const ConvolutionPlan *backward = &backprop->backward[i].input.plan;
+        floats += forward->weight_floats + forward->transformed_floats + backward->weight_floats +
+                  backward->transformed_floats;
+        if (plan->stages[i].kind == STAGE_DENSE && i > backprop->first_trained)
+            floats += (uint64_t)plan->maps[i + 1].shape.channels * plan->maps[i].map.image;
+    }
+    return floats;
+}
+
+/* A runner's weights, and the maps of a few images. */
+static uint64_t scoring_floats(const Plan *plan) {
+    uint64_t floats = plan->weight_floats + 2 * (uint64_t)plan->maps[0].map.image;
+    for (int i = 0; i < plan->count; i++)
+        floats += plan->stages[i].convolution.transformed_floats +
+                  2 * (uint64_t)plan->maps[i + 1].map.image;
+    return floats;
+}
+
+uint64_t backprop_room(const tc_device *device, const Backprop *backprop) {
+    const uint64_t spared = scoring_floats(&backprop->plan) * sizeof(float);
+    return device_room(device) > spared ? device_room(device) - spared : 0;
+}
+
+/* As in plan_capacity, a quarter is left for workspace. */
+static int images_beside(const tc_device *device, const Backprop *backprop, uint64_t fixed,
+                         size_t each) {
+    const uint64_t room = backprop_room(device, backprop) / sizeof(float);
+    const uint64_t images = room > fixed ? (room - fixed) / 4 * 3 / each : 0;
+    return images < (uint64_t)backprop->capacity ? larger((int)images, 1) : backprop->capacity;
+}
+
 static tc_status choose_capacity(const tc_device *device, Backprop *backprop) {
     const Plan *plan = &backprop->plan;
     size_t largest = plan->maps[0].map.image;
@@ -41,7 +78,12 @@ static tc_status choose_capacity(const tc_device *device, Backprop *backprop) {
         largest = out > largest ? out : largest;
         largest = spread > largest ? spread : largest;
     }
-    return plan_capacity(device, plan, largest, total, &backprop->capacity);
+    TRY(plan_capacity(device, plan, largest, total, &backprop->capacity));
+    const uint64_t fixed = fixed_floats(backprop);
+    /* A batch that goes in parts also needs the sum of their gradients. */
+    if (images_beside(device, backprop, fixed, total) < plan->batch)
+        backprop->capacity = images_beside(device, backprop, fixed + plan->weight_floats, total);
+    return TC_OK;
 }
 
 static void allocate_stage(Store *store, Backprop *backprop, int index) {

@@ -28,7 +28,10 @@ typedef struct Backprop {
 tc_status backprop_begin(Store *store, const tc_net *net, size_t batch, tc_method method,
                          Backprop *backprop);
 
-/* Takes as much of the memory that is left as the batch needs, and sets the capacity. */
+/* The device's free bytes, less those that scoring the net between steps would need. */
+uint64_t backprop_room(const tc_device *device, const Backprop *backprop);
+
+/* Takes as much of that room as the batch needs, and sets the capacity. */
 tc_status backprop_allocate(Store *store, Backprop *backprop);
 
 /* From the first map, through the loss, to `gradient`. */

@@ -55,7 +55,8 @@ static tc_status place_examples(tc_trainer *trainer) {
     Store *store = &trainer->store;
     const size_t floats = trainer->examples.count * trainer->pixels;
     const uint64_t bytes = (uint64_t)floats * sizeof(float);
-    if (bytes <= device_room_for_buffer(store->device) && bytes <= device_room(store->device) / 2 &&
+    if (bytes <= device_room_for_buffer(store->device) &&
+        bytes <= backprop_room(store->device, &trainer->backprop) / 2 &&
         (store->device->info.is_gpu || bytes <= MOST_BYTES_HELD_TWICE)) {
         trainer->device_examples = store_copy(store, trainer->examples.images, floats);
         return store->status;

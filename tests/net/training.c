@@ -133,6 +133,28 @@ Test(training, class_weights_count_alike_in_batches_of_one_and_of_all) {
     tc_device_close(device);
 }
 
+Test(training, a_trainer_short_of_memory_leaves_room_for_validation) {
+    AUTO_FREE float *images = random_floats((size_t)IMAGES * PIXELS);
+    tc_net *net = parse(INPUT, "conv 32 pad=1, relu, conv 32, relu, maxpool 2, dense 64, dense 3");
+    for (uint64_t memory = 4 << 20; memory < 12 << 20; memory += 1 << 20) {
+        tc_device *device;
+        tc_trainer *trainer;
+        tc_runner *runner;
+        float scores[IMAGES * 3];
+        ASSERT_OK(tc_device_open(&(tc_device_options){.id = "simd", .threads = 1, .memory = memory},
+                                 &device));
+        ASSERT_OK(tc_trainer_create(device, net, &(tc_examples){images, LABELS, IMAGES},
+                                    &(tc_trainer_options){.batch = 256}, &trainer));
+        ASSERT_OK(tc_trainer_step(trainer, ORDER, IMAGES, 0));
+        ASSERT_OK(tc_runner_create(device, net, NULL, &runner));
+        ASSERT_OK(tc_runner_score(runner, images, IMAGES, scores));
+        tc_runner_destroy(runner);
+        tc_trainer_destroy(trainer);
+        tc_device_close(device);
+    }
+    tc_net_destroy(net);
+}
+
 Test(training, divergence_and_bad_examples_are_named) {
     AUTO_FREE float *images = random_floats((size_t)IMAGES * PIXELS);
     tc_device *device = open_processor(1, 0);
