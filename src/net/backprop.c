@@ -127,9 +127,24 @@ static size_t choose_unmade(const Backprop *backprop) {
     return suits ? (size_t)plan_dense_depth(plan, first) * plan->maps[first + 1].map.pixel : 0;
 }
 
+/* A lone value is normalised to 0, so nothing before it would learn. */
+static tc_status check_norms(const Backprop *backprop) {
+    const Plan *plan = &backprop->plan;
+    for (int i = 0; i < plan->count && backprop->capacity == 1; i++) {
+        const tc_shape shape = plan->maps[i].shape;
+        if (plan->stages[i].kind == STAGE_BATCH_NORM && shape.height == 1 && shape.width == 1)
+            return FAIL(plan->batch == 1 ? TC_INVALID : TC_OUT_OF_MEMORY,
+                        "layer %d (batchnorm) has one value a channel, so it needs %s two images "
+                        "or more",
+                        plan->stages[i].layer + 1, plan->batch == 1 ? "batches of" : "memory for");
+    }
+    return TC_OK;
+}
+
 tc_status backprop_allocate(Store *store, Backprop *backprop) {
     Plan *plan = &backprop->plan;
     TRY(choose_capacity(store->device, backprop));
+    TRY(check_norms(backprop));
     backprop->unmade_floats = choose_unmade(backprop);
     const size_t images = backprop->capacity;
     backprop->step = store_floats(store, (sizeof(Step) + images * sizeof(Slot)) / sizeof(float));

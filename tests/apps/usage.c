@@ -25,6 +25,7 @@ Test(usage, wrong_usage_exits_with_2_and_names_the_fault) {
         {"tercet-xray train set -o m --optimizer lion", "adam or sgd"},
         {"tercet-xray train set -o m --augment blur=1", "rotation"},
         {"tercet-xray train set -o m --layers 'conv 4, sparkle'", "sparkle"},
+        {"tercet-xray train set -o m --layers 'dense 4, batchnorm' --batch 1", "batches of two"},
         {"tercet-xray train set -o m --memory lots", "--memory"},
         {"tercet-xray train set -o m --positive nobody", "clear, hazy"}};
     shell(0, "tercet draw xray set --count 2");
