@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "dataset/dataset.h"
 #include "dataset/endings.h"
+#include "io/number.h"
 
 #define NO_COLUMN SIZE_MAX
 #define NO_ROW SIZE_MAX
@@ -108,15 +109,34 @@ static tc_status read_table(Labels *labels) {
     }
     if (options->group_column)
         TRY(tc_table_find(labels->table, options->group_column, &labels->group_column));
-    return find_label_column(labels);
+    TRY(find_label_column(labels));
+    const size_t column = labels->label_column;
+    if (column == labels->file_column || (options->group_column && column == labels->group_column))
+        return FAIL(TC_BAD_DATA, "%s: column \"%s\" cannot give both the classes and the %s",
+                    options->table, tc_table_describe(labels->table)->names[column],
+                    column == labels->file_column ? "pictures" : "groups");
+    return TC_OK;
 }
 
+/* "None" and "-" can stand for no finding, which is a class. */
 static bool is_blank(const char *cell) {
-    return !*cell || !strcmp(cell, "NA") || !strcmp(cell, "N/A") || !strcmp(cell, "#N/A");
+    return number_is_missing(cell) && strcasecmp(cell, "None") != 0 && strcmp(cell, "-") != 0;
 }
 
 static const char *label_in(const Labels *labels, size_t row) {
     return row == NO_ROW ? "" : tc_table_text(labels->table, row, labels->label_column);
+}
+
+/* pandas writes 1 as 1.0 once its column has a blank. */
+static size_t label_length(const char *label) {
+    const size_t sign = *label == '-';
+    const size_t whole = sign + strspn(label + sign, "0123456789");
+    return whole > sign && strcmp(label + whole, ".0") == 0 ? whole : strlen(label);
+}
+
+/* "Normal" and "normal" in one table are one class. */
+static bool is_same_label(const char *a, const char *b) {
+    return label_length(a) == label_length(b) && strncasecmp(a, b, label_length(a)) == 0;
 }
 
 static tc_status match_rows(const Labels *labels) {
@@ -135,7 +155,7 @@ static tc_status match_rows(const Labels *labels) {
         if (file == ENDINGS_NONE || is_blank(label_in(labels, row)))
             continue;
         const size_t earlier = labels->rows[file];
-        if (earlier != NO_ROW && strcasecmp(label_in(labels, earlier), label_in(labels, row)) != 0)
+        if (earlier != NO_ROW && !is_same_label(label_in(labels, earlier), label_in(labels, row)))
             return FAIL(TC_BAD_DATA, "%s: rows %zu and %zu give %s different labels", path,
                         tc_table_row_number(labels->table, earlier),
                         tc_table_row_number(labels->table, row), name);
@@ -174,10 +194,9 @@ static tc_status drop_unlabelled(const Labels *labels) {
     return TC_OK;
 }
 
-/* "Normal" and "normal" in one table are one class. */
 static int class_named(const tc_files *files, const char *name) {
     int index = 0;
-    while (index < files->class_count && strcasecmp(files->class_names[index], name) != 0)
+    while (index < files->class_count && !is_same_label(files->class_names[index], name))
         index++;
     return index;
 }
@@ -199,7 +218,7 @@ static tc_status assign_classes(const Labels *labels) {
                         labels->options->table,
                         tc_table_describe(labels->table)->names[labels->label_column],
                         TC_MOST_CLASSES);
-        char *copy = memory_printf("%s", name);
+        char *copy = memory_printf("%.*s", (int)label_length(name), name);
         if (!copy)
             return TC_OUT_OF_MEMORY;
         files->class_names[files->class_count++] = copy;

@@ -61,6 +61,13 @@ Test(dataset, tables_as_people_save_them_give_the_same_labels) {
                          i);
 }
 
+Test(dataset, a_missing_label_is_no_class_and_a_whole_number_is_one) {
+    cr_assert_str_eq(opened("file,label\np1_a,nan\np7/x,?\np1_b,None\np2_a,-\nwell/x,n/a\n", usual),
+                     "p1_b.JPG=None p2_a.png=- ");
+    cr_assert_str_eq(opened("file,label\np1_a,1.0\np1_a,1\np7/x,1\np1_b,-1.0\np2_a,1.05\n", usual),
+                     "p1_a.png=1 x.png=1 p1_b.JPG=-1 p2_a.png=1.05 ");
+}
+
 Test(dataset, a_column_can_name_the_groups) {
     cr_assert_str_eq(
         opened("lesion,file,grade\nL1,p1_a,0\n,p7/x,0\nL1,p1_b,1\n,p2_a,1\n",
@@ -73,5 +80,7 @@ Test(dataset, an_ambiguous_table_is_refused_with_the_cause) {
                     "row 3: x.png could be several");
     ASSERT_CONTAINS(opened("file,label\np1_a,A\np1_a.png,B\n", usual), "rows 2 and 3");
     ASSERT_CONTAINS(opened("file,age,sex\np1_a,3,f\np1_b,4,m\n", usual), "among: file, age, sex");
+    ASSERT_CONTAINS(opened("file,id\np1_a,1\np1_b,2\n", (tc_dataset_options){.group_column = "id"}),
+                    "both the classes and the groups");
     ASSERT_CONTAINS(opened("file,label\n1_a.png,A\nz.png,B\n", usual), "no row names a picture");
 }
