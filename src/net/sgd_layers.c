@@ -24,7 +24,7 @@ static int rows_of(const sgd_steps_args *args, int layer) {
 tc_status sgd_layers_describe(const tc_device *device, const tc_net *net, sgd_steps_args *args) {
     REQUIRE(is_perceptron(net),
             "per-image descent takes up to %d dense layers with the same activation between each "
-            "two, not \"%s\"",
+            "two, not \"%s\"; train that in batches of two or more",
             SGD_MOST_LAYERS, net->text);
     const bool is_relu = net->layers[1].kind == TC_LAYER_RELU;
     *args = (sgd_steps_args){.layer_count = (int)net->info.layer_count / 2 + 1,
