@@ -1,7 +1,9 @@
 /* Classes and groups from a table with a row for each picture. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "core/memory.h"
 #include "dataset/dataset.h"
@@ -168,6 +170,15 @@ static tc_status match_rows(const Labels *labels) {
     return TC_OK;
 }
 
+/* Only a folder that cannot be read is listed itself. Its pictures must not pass for absent. */
+static tc_status check_no_folder(const tc_files *files) {
+    struct stat facts;
+    for (size_t i = 0; i < files->count; i++)
+        if (stat(files->paths[i], &facts) == 0 && S_ISDIR(facts.st_mode))
+            return FAIL(TC_FILE_FAILED, "%s: %s", files->paths[i], strerror(EACCES));
+    return TC_OK;
+}
+
 static tc_status drop_unlabelled(const Labels *labels) {
     tc_files *files = labels->files;
     size_t kept = 0;
@@ -241,6 +252,7 @@ static tc_status assign_groups(const Labels *labels, tc_dataset *dataset) {
 }
 
 static tc_status apply(Labels *labels, tc_dataset *dataset, const char *folder) {
+    TRY(check_no_folder(labels->files));
     TRY(ALLOCATE(labels->rows, labels->files->count));
     TRY(endings_index(folder, labels->files, &labels->endings));
     TRY(read_table(labels));

@@ -2,10 +2,12 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/memory.h"
 #include "io/format.h"
@@ -60,7 +62,7 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
 
 static int is_wanted(const struct dirent *entry) {
     static const char *const litter[] = {"Thumbs.db", "ehthumbs.db", "desktop.ini", "__MACOSX",
-                                         "Icon\r",    "@eaDir",      "DICOMDIR"};
+                                         "Icon\r",    "@eaDir",      "DICOMDIR",    "lost+found"};
     for (size_t i = 0; i < COUNT_OF(litter); i++)
         if (strcasecmp(entry->d_name, litter[i]) == 0)
             return false;
@@ -139,8 +141,11 @@ static tc_status leave_out(Walk *walk, const char *path) {
 }
 
 static tc_status take_picture(Walk *walk, const Visit *visit, const char *path, bool is_folder) {
+    /* A closed folder is listed, to be named by a reader while the other pictures are done. */
     if (is_folder && walk->nested)
-        return walk_folder(walk, visit, path, take_picture);
+        return faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0
+                   ? walk_folder(walk, visit, path, take_picture)
+                   : add_path(walk->files, path);
     return !is_folder && is_a_picture(path) ? add_path(walk->files, path) : leave_out(walk, path);
 }
 

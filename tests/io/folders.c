@@ -34,6 +34,22 @@ Test(folders, list_pictures_in_natural_order_without_litter) {
     tc_files_destroy(files);
 }
 
+Test(folders, a_closed_folder_does_not_hide_the_others) {
+    umask(0);
+    cr_assert_eq(chmod(".", 0755), 0);
+    mkdir("closed", 0);
+    mkdir("lost+found", 0);
+    make_png("open.png");
+    const uid_t user = geteuid();
+    cr_assert_eq(seteuid(user ? user : 65534), 0); /* nothing is closed to root */
+    tc_files *files;
+    ASSERT_OK(tc_files_list(".", true, listener(), &files));
+    assert_paths(files, (const char *[]){"./closed", "./open.png", NULL});
+    ASSERT_FAILS(read_through("closed"), TC_FILE_FAILED, "closed: Permission denied");
+    tc_files_destroy(files);
+    cr_assert(seteuid(user) == 0 && rmdir("closed") == 0 && rmdir("lost+found") == 0);
+}
+
 Test(folders, each_folder_with_pictures_is_a_class) {
     static const char *const folders[] = {"d", "d/10", "d/9", "d/9/patient", "d/empty", "d/.git"};
     tc_files *files;
