@@ -67,7 +67,7 @@ tc_status output_check_writable(const char *path) {
     REQUIRE(*path, "the name of an output is empty");
     struct stat facts;
     const bool exists = stat(path, &facts) == 0;
-    if (!exists && errno != ENOENT)
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
         return fail_to_write(path);
     if ((exists && !S_ISREG(facts.st_mode)) || path[strlen(path) - 1] == '/')
         return FAIL(TC_FILE_FAILED, "%s: cannot be written: not a regular file", path);

@@ -59,7 +59,8 @@ tc_status file_read_part(const char *path, int64_t offset, void *bytes, size_t s
 
 tc_status file_replace(const char *path, const void *contents, size_t size) {
     struct stat facts;
-    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+    const bool exists = stat(path, &facts) == 0;
+    if (exists && !S_ISREG(facts.st_mode))
         return FAIL(TC_FILE_FAILED, "%s: exists, and is not a regular file", path);
 
     /* mkstemp would ignore the umask. */
@@ -72,6 +73,8 @@ tc_status file_replace(const char *path, const void *contents, size_t size) {
     FILE *file = fopen(draft, "wbxe");
     if (!file)
         return fail_on(path);
+    if (exists) /* a private file stays private */
+        fchmod(fileno(file), facts.st_mode & ACCESSPERMS);
 
     const bool written =
         fwrite(contents, 1, size, file) == size && fflush(file) == 0 && fsync(fileno(file)) == 0;

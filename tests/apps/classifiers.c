@@ -105,6 +105,12 @@ Test(classifiers, a_bad_model_is_refused_by_name) {
     ASSERT_CONTAINS(err, "model: the model is for tercet-xray");
 }
 
+Test(classifiers, a_private_model_stays_private_when_trained_again) {
+    shell(0, "umask 022; chmod 600 model; tercet-xray train set -o model" TINY
+             ">&2; stat -c %a model");
+    cr_assert_str_eq(out, "600\n");
+}
+
 Test(classifiers, training_loses_nothing) {
     shell(1, "tercet-xray train set -o absent/model");
     cr_assert_null(strstr(err, "epoch"));
