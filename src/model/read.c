@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,12 +17,8 @@ static bool has_signature(const char *bytes, size_t size) {
 
 bool model_is_at(const char *path) {
     char start[LAYOUT_PREFIX_BYTES + sizeof SIGNATURE];
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return false;
-    const size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return has_signature(start, size);
+    return file_read_part(path, 0, start, sizeof start) == TC_OK &&
+           has_signature(start, sizeof start);
 }
 
 static tc_status fail_as_altered(void) {

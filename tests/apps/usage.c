@@ -36,6 +36,11 @@ Test(usage, wrong_usage_exits_with_2_and_names_the_fault) {
     }
 }
 
+Test(usage, a_pipe_is_refused_without_waiting) {
+    shell(1, "mkfifo pipe; timeout 30 tercet inspect pipe");
+    ASSERT_CONTAINS(err, "pipe: not a regular file");
+}
+
 Test(usage, a_full_disk_is_a_failure) {
     shell(1, "tercet --help >/dev/full");
     ASSERT_CONTAINS(err, "standard output");
