@@ -55,7 +55,8 @@ static tc_status take_line(Inputs *inputs) {
             status = FAIL(TC_FILE_FAILED, "standard input: %s", strerror(errno));
     } else {
         line[strcspn(line, "\r\n")] = '\0';
-        status = *line ? expand(inputs, line) : TC_OK;
+        const char *path = line + (strncmp(line, "\ufeff", 3) == 0 ? 3 : 0); /* a byte order mark */
+        status = *path ? expand(inputs, path) : TC_OK;
     }
     free(line);
     return status;

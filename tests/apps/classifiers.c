@@ -84,6 +84,7 @@ Test(classifiers, paths_on_standard_input_are_answered_as_they_come) {
     ASSERT_CONTAINS(out, "file,label,clear,hazy\nset/hazy/synthetic-1.png,");
     cr_assert_eq(json_array_size(shell_json("ls set/*/* | tercet-xray predict model - --json")),
                  24);
+    shell(0, "echo $'\\xef\\xbb\\xbfset/hazy/synthetic-1.png\\r' | tercet-xray predict model -");
 }
 
 Test(classifiers, names_stay_text) {
