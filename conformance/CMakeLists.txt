@@ -3,7 +3,7 @@ add_library(tercet-reference STATIC ${references})
 target_include_directories(tercet-reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tercet-reference PUBLIC tercet m)
 
-add_library(tercet-harness STATIC harness/check.c harness/lessons.c harness/nets.c harness/suite.c harness/volumes.c)
+add_library(tercet-harness STATIC harness/check.c harness/detectors.c harness/lessons.c harness/nets.c harness/suite.c harness/volumes.c)
 target_link_libraries(tercet-harness PUBLIC tercet-reference)
 
 file(GLOB cases CONFIGURE_DEPENDS cases/*.c)

@@ -209,4 +209,6 @@ FUNCTION size_t wait_for_inputs() {
 
 #include "dialect/dialect.h"
 
+#include "dialect/bytes_in_words.h"
+
 #endif

@@ -108,4 +108,6 @@ FUNCTION vf vf_gather(const float *from, vi index) {
 
 #include "dialect/dialect.h"
 
+#include "simd/bytes.h"
+
 #endif

@@ -15,12 +15,21 @@ enum {
 };
 
 static const char *program_name = "tercet";
+static char rank_name[24];
+
+void command_name_rank(int rank) {
+    snprintf(rank_name, sizeof rank_name, " (rank %d)", rank);
+}
+
+int command_exit_status(tc_status status) {
+    return status == TC_OK ? EXIT_DONE : status == TC_INVALID ? EXIT_WRONG_USAGE : EXIT_FAILED;
+}
 
 void command_say(const char *format, ...) {
     progress_erase();
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "%s: ", program_name);
+    fprintf(stderr, "%s%s: ", program_name, rank_name);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
@@ -123,16 +132,15 @@ static tc_status dispatch(const Program *program, int argc, char **argv, const V
 
 int command_main(const Program *program, int argc, char **argv) {
     program_name = program->name;
+    setvbuf(stderr, NULL, _IOLBF, 0); /* so that the lines of several ranks do not mingle */
     const Verb *verb = NULL;
     tc_status status = dispatch(program, argc, argv, &verb);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = FAIL(TC_FILE_FAILED, "standard output: %s", strerror(errno));
-    if (status == TC_OK)
-        return EXIT_DONE;
-    command_say("%s", tc_error_message());
-    if (status != TC_INVALID)
-        return EXIT_FAILED;
-    fprintf(stderr, "Try `%s%s%s --help`.\n", program_name, verb ? " " : "",
-            verb ? verb->name : "");
-    return EXIT_WRONG_USAGE;
+    if (status != TC_OK)
+        command_say("%s", tc_error_message());
+    if (status == TC_INVALID)
+        fprintf(stderr, "Try `%s%s%s --help`.\n", program_name, verb ? " " : "",
+                verb ? verb->name : "");
+    return command_exit_status(status);
 }

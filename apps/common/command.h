@@ -40,6 +40,11 @@ typedef struct Program {
 /* Does what the command line asks, and gives the exit status. */
 int command_main(const Program *program, int argc, char **argv);
 
+int command_exit_status(tc_status status);
+
+/* Adds the rank to the program's name in messages. */
+void command_name_rank(int rank);
+
 /* Writes one line to standard error, after the program's name. */
 PRINTF_LIKE(1) void command_say(const char *format, ...);
 

@@ -48,15 +48,19 @@ static bool looks_like_formula(const char *text) {
 }
 
 void output_csv_text(const char *text) {
+    output_csv_text_to(stdout, text);
+}
+
+void output_csv_text_to(FILE *stream, const char *text) {
     /* In some locales a spreadsheet splits at semicolons or tabs. */
     const char *quote = strpbrk(text, ",;\t\"\r\n") ? "\"" : "";
-    printf("%s%s", quote, looks_like_formula(text) ? "'" : "");
+    fprintf(stream, "%s%s", quote, looks_like_formula(text) ? "'" : "");
     for (; *text; text++) {
         if (*text == '"')
-            putchar('"');
-        putchar(*text);
+            fputc('"', stream);
+        fputc(*text, stream);
     }
-    fputs(quote, stdout);
+    fputs(quote, stream);
 }
 
 static tc_status fail_to_write(const char *path) {

@@ -3,6 +3,7 @@
 #define TERCET_APPS_OUTPUT_H
 
 #include <jansson.h>
+#include <stdio.h>
 
 #include "core/status.h"
 
@@ -17,6 +18,7 @@ json_t *output_text(const char *text);
 
 /* Prints one CSV cell that a spreadsheet will not run as a formula. */
 void output_csv_text(const char *text);
+void output_csv_text_to(FILE *stream, const char *text);
 
 /* Fails unless a file can be written at `path`, so that a long job finds out before it starts. */
 tc_status output_check_writable(const char *path);

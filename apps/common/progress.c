@@ -31,11 +31,14 @@ void progress_show(const char *task, double done) {
     const long left = lround((now - bar.started) * (1 - done) / done);
     fprintf(stderr, "\r%s [%-*.*s] %3.0f%%  %ld:%02ld left\033[K", task, width, (int)(done * width),
             full_bar, 100 * done, left / 60, left % 60);
+    fflush(stderr);
     bar.is_visible = true;
 }
 
 void progress_erase(void) {
-    if (bar.is_visible)
-        fputs("\r\033[K", stderr);
+    if (!bar.is_visible)
+        return;
+    fputs("\r\033[K", stderr);
+    fflush(stderr);
     bar.is_visible = false;
 }

@@ -1,2 +1,2 @@
-add_library(tercet-front STATIC evaluate.c inputs.c job.c predict.c settings.c train.c)
-target_link_libraries(tercet-front PUBLIC tercet-io tercet-command)
+add_library(tercet-front STATIC average.c evaluate.c inputs.c job.c predict.c rows.c settings.c train.c)
+target_link_libraries(tercet-front PUBLIC tercet-ranks)

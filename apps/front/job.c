@@ -19,8 +19,16 @@ struct poptOption label_option_table[] = {
            "its column of classes (default: label, class or the like)", "NAME"),
     POPT_TABLEEND};
 
+struct poptOption group_option_table[] = {
+    OPTION("group", STRING, &dataset_options.group_pattern,
+           "pictures whose names match alike, such as one patient's, are never divided", "REGEX"),
+    OPTION("group-column", STRING, &dataset_options.group_column,
+           "the same, by a column of the --labels table", "NAME"),
+    POPT_TABLEEND};
+
 int front_main(const Front *chosen, int argc, char **argv) {
-    static const Verb *const verbs[] = {&train_verb, &predict_verb, &evaluate_verb, NULL};
+    static const Verb *const verbs[] = {&train_verb, &predict_verb, &evaluate_verb, &average_verb,
+                                        NULL};
     front = chosen;
     return command_main(&(Program){front->name, front->summary, verbs}, argc, argv);
 }

@@ -7,11 +7,11 @@
 #include "tercet/dataset.h"
 
 extern const Front *front;
-extern const Verb train_verb, predict_verb, evaluate_verb;
+extern const Verb train_verb, average_verb, predict_verb, evaluate_verb;
 
 /* What --labels and its companions ask for. */
 extern tc_dataset_options dataset_options;
-extern struct poptOption label_option_table[];
+extern struct poptOption label_option_table[], group_option_table[];
 
 /* All that a verb may come to hold. */
 typedef struct Job {

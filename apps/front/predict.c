@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include "core/memory.h"
 #include "front/inputs.h"
 #include "front/job.h"
+#include "front/rows.h"
 #include "tercet/plot.h"
 
 /* What to expect of a standard input that is still open. */
@@ -21,7 +21,7 @@ typedef struct Printer {
     Job *job;
     const tc_classifier_info *info;
     Inputs inputs;
-    size_t rows;
+    Rows rows;
     json_t *taken; /* the real paths of all inputs and heat maps, as keys */
 } Printer;
 
@@ -59,59 +59,13 @@ static tc_status draw_heat_map(Printer *printer, const tc_prediction *prediction
     return TC_OK;
 }
 
-static void print_cell(const char *text) {
-    putchar(',');
-    output_csv_text(text);
-}
-
-static void print_header(const tc_classifier_info *info) {
-    fputs("file,label", stdout);
-    for (int i = 0; i < info->class_count; i++)
-        print_cell(info->classes[i]);
-    puts(heat_folder ? ",heat_map" : "");
-}
-
-static void print_csv(const Printer *printer, const tc_prediction *prediction,
-                      const char *heat_map) {
-    output_csv_text(printer->inputs.paths[prediction->index]);
-    print_cell(printer->info->classes[prediction->label]);
-    for (int i = 0; i < printer->info->class_count; i++)
-        printf(",%.6f", prediction->probabilities[i]);
-    if (heat_map)
-        print_cell(heat_map);
-    putchar('\n');
-}
-
-static tc_status print_json(const Printer *printer, const tc_prediction *prediction,
-                            const char *heat_map) {
-    const tc_classifier_info *info = printer->info;
-    json_t *probabilities = json_object();
-    for (int i = 0; i < info->class_count; i++)
-        json_object_set_new(probabilities, info->classes[i],
-                            json_real(prediction->probabilities[i]));
-    json_auto_t *row =
-        json_pack("{so ss so so*}", "file", output_text(printer->inputs.paths[prediction->index]),
-                  "label", info->classes[prediction->label], "probabilities", probabilities,
-                  "heat_map", heat_map ? output_text(heat_map) : NULL);
-    if (!row)
-        return FAIL(TC_OUT_OF_MEMORY, "out of memory");
-    fputs(printer->rows ? ", " : "  ", stdout);
-    json_dumpf(row, stdout, JSON_REAL_PRECISION(15));
-    putchar('\n');
-    return TC_OK;
-}
-
 static tc_status print_prediction(void *context, const tc_prediction *prediction) {
     Printer *printer = context;
     AUTO_FREE char *heat_map = NULL;
     if (heat_folder)
         TRY(draw_heat_map(printer, prediction, &heat_map));
-    if (shared_options.json)
-        TRY(print_json(printer, prediction, heat_map));
-    else
-        print_csv(printer, prediction, heat_map);
-    printer->rows++;
-    return TC_OK;
+    return rows_print(&printer->rows, printer->inputs.paths[prediction->index], prediction,
+                      heat_map);
 }
 
 static tc_status predict_inputs(Printer *printer) {
@@ -124,19 +78,15 @@ static tc_status predict_inputs(Printer *printer) {
     const size_t count = inputs->count + (*inputs->operands ? PICTURES_EXPECTED : 0);
     TRY(job_open_predictor(job, (count ? count : 1) * (heat_folder ? TC_EXPLAINING_IMAGES : 1)));
 
-    if (shared_options.json)
-        puts("[");
-    else
-        print_header(printer->info);
+    printer->rows =
+        rows_begin(printer->info->classes, printer->info->class_count, heat_folder != NULL);
     while (inputs->count > 0) {
         TRY(tc_predict_files(job->predictor, (const char *const *)inputs->paths, inputs->count,
                              &job->reading, print_prediction, printer));
-        if (fflush(stdout) != 0)
-            return FAIL(TC_FILE_FAILED, "standard output: %s", strerror(errno));
+        TRY(rows_flush());
         TRY(inputs_take(inputs, true));
     }
-    if (shared_options.json)
-        puts("]");
+    rows_end();
     return job_conclude(job, "the others were predicted");
 }
 

@@ -6,7 +6,7 @@
 #include "core/memory.h"
 #include "front/job.h"
 
-static const tc_ct_window soft_tissue = {.level = 40, .width = 400};
+const tc_ct_window soft_tissue = {.level = 40, .width = 400};
 
 /* Adam's rate for a first layer of 150,000 inputs, and how much higher plain descent's must be. */
 static const float wide_net_rate = 3e-5F;
@@ -97,7 +97,7 @@ static tc_status read_size(const char *text, tc_shape *shape) {
     return TC_OK;
 }
 
-static tc_status read_window(const char *text, tc_ct_window *window) {
+tc_status settings_read_window(const char *text, tc_ct_window *window) {
     char *end;
     window->level = strtod(text, &end);
     window->width = end > text && *end == ',' ? strtod(end + 1, &end) : 0;
@@ -156,7 +156,7 @@ static tc_status change_design(tc_design *design) {
     if (given.size)
         TRY(read_size(given.size, &design->input));
     if (given.window) {
-        TRY(read_window(given.window, &design->window));
+        TRY(settings_read_window(given.window, &design->window));
         settings_suit_ct(design);
     }
     if (given.standardise) {

@@ -14,4 +14,9 @@ tc_status settings_make_recipe(const tc_classifier *start, tc_recipe *recipe);
 /* Gives a design for CT pictures the usual window, unless --window gave one. */
 void settings_suit_ct(tc_design *design);
 
+extern const tc_ct_window soft_tissue;
+
+/* Reads the value of --window. */
+tc_status settings_read_window(const char *text, tc_ct_window *window);
+
 #endif

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "common/output.h"
@@ -9,9 +10,11 @@
 #include "core/memory.h"
 #include "front/job.h"
 #include "front/settings.h"
+#include "ranks/ranks.h"
 #include "tercet/plot.h"
 
-static const char *output_path, *start_path, *positive_name, *plot_folder;
+static const char *output_path, *start_path, *positive_name, *plot_folder, *further_classes;
+static int rounds = 1;
 
 static tc_status check_output(const tc_files *files) {
     TRY(output_check_writable(output_path));
@@ -22,10 +25,10 @@ static tc_status check_output(const tc_files *files) {
     return TC_OK;
 }
 
-static bool knows_classes(const tc_classifier *classifier, const tc_files *files) {
+static bool knows_classes(const tc_classifier *classifier, const tc_names *classes) {
     int index;
-    for (int i = 0; i < files->class_count; i++)
-        if (tc_classifier_find(classifier, files->class_names[i], &index) != TC_OK)
+    for (int i = 0; i < classes->count; i++)
+        if (tc_classifier_find(classifier, classes->names[i], &index) != TC_OK)
             return false;
     return true;
 }
@@ -45,26 +48,41 @@ static tc_status check_not_split(const tc_files *files, const char *folder) {
     return TC_OK;
 }
 
+/* Those of the pictures, of --classes, and of the other ranks. */
+static tc_status gather_classes(const tc_files *files, tc_names *all) {
+    const char *names[2 * TC_MOST_CLASSES];
+    int count = files->class_count;
+    memcpy(names, files->class_names, count * sizeof *names);
+    AUTO_FREE char *list = memory_printf("%s", further_classes ? further_classes : "");
+    if (!list)
+        return TC_OUT_OF_MEMORY;
+    char *rest;
+    for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
+        REQUIRE(count < 2 * TC_MOST_CLASSES, "--classes names too many");
+        names[count++] = name + strspn(name, " ");
+    }
+    return tc_cluster_unite_names(ranks_cluster(), names, count, all);
+}
+
 /* Leaves the job with a classifier for its pictures' classes. */
 static tc_status make_classifier(Job *job, const char *folder, tc_recipe *recipe) {
-    const tc_files *files = job->dataset->files;
-    const char *const *classes = (const char *const *)files->class_names;
+    __attribute__((cleanup(tc_names_clear))) tc_names all = {0};
+    TRY(gather_classes(job->dataset->files, &all));
+    const char *const *classes = all.names;
     const uint64_t seed = recipe->training.steps.seed;
-    if (job->classifier && knows_classes(job->classifier, files))
+    if (job->classifier && knows_classes(job->classifier, &all))
         return TC_OK;
-    if (files->class_count < 2)
+    if (all.count < 2)
         return FAIL(TC_BAD_DATA, "%s: has only one class, %s, and training needs two or more",
                     folder, classes[0]);
     if (!job->classifier) {
         if (job->dataset->is_ct)
             settings_suit_ct(&recipe->design);
-        return tc_classifier_create(&recipe->design, classes, files->class_count, seed,
-                                    &job->classifier);
+        return tc_classifier_create(&recipe->design, classes, all.count, seed, &job->classifier);
     }
     command_say("%s has other classes, so its last layer starts afresh", start_path);
     tc_classifier *start = job->classifier;
-    const tc_status status =
-        tc_classifier_adapt(start, classes, files->class_count, seed, &job->classifier);
+    const tc_status status = tc_classifier_adapt(start, classes, all.count, seed, &job->classifier);
     tc_classifier_destroy(start);
     return status;
 }
@@ -147,9 +165,13 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
     if (start_path)
         TRY(job_load_model(job, start_path));
     TRY(settings_make_recipe(job->classifier, recipe));
+    REQUIRE(rounds > 0, "--rounds must be above 0");
+    recipe->training.cluster = ranks_cluster();
+    recipe->training.rounds = rounds;
     TRY(job_open_dataset(job, folder));
     TRY(check_not_split(job->dataset->files, folder));
-    TRY(check_output(job->dataset->files));
+    if (ranks_is_first())
+        TRY(check_output(job->dataset->files));
     TRY(make_classifier(job, folder, recipe));
     REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());
@@ -158,24 +180,38 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
         &job->device);
 }
 
-static tc_status train(const char *const *operands, size_t count) {
+/* Each site has its own folder, whose name may hold its rank. */
+static char *own_folder(const char *given) {
+    static const char mark[] = "{rank}";
+    const char *found = strstr(given, mark);
+    if (!found || !ranks_cluster())
+        return memory_printf("%s", given);
+    return memory_printf("%.*s%d%s", (int)(found - given), given, ranks_cluster()->rank,
+                         found + strlen(mark));
+}
+
+static tc_status train_as_rank(const char *const *operands, size_t count) {
     (void)count;
     const double started = clock_seconds();
     DECLARE_JOB(job);
     tc_recipe recipe;
-    TRY(prepare(&job, operands[0], &recipe));
+    AUTO_FREE char *folder = own_folder(operands[0]);
+    TRY(folder ? prepare(&job, folder, &recipe) : TC_OUT_OF_MEMORY);
     AUTO_FREE char *learning_path = NULL;
     AUTO_FREE char *roc_path = NULL;
-    if (plot_folder) {
+    if (plot_folder && ranks_is_first()) {
         TRY(job_place_plot(plot_folder, "learning.svg", &learning_path));
         TRY(job_place_plot(plot_folder, "validation-roc.svg", &roc_path));
     }
     TRY(tc_training_set_load(job.dataset, job.classifier, &job.reading, &job.set));
     describe_job(&job, &recipe.training);
     Watch watch = {.epochs = recipe.training.epochs};
-    TRY(tc_classifier_train(job.classifier, job.device, job.set, &recipe.training,
-                            &(tc_watcher){show_training, &watch, command_listener()},
-                            &job.history));
+    const tc_watcher watcher = {ranks_is_first() ? show_training : NULL, &watch,
+                                command_listener()};
+    TRY(ranks_settle(tc_classifier_train(job.classifier, job.device, job.set, &recipe.training,
+                                         &watcher, &job.history)));
+    if (!ranks_is_first())
+        return job_conclude(&job, "the model was trained on the others");
     TRY(tc_classifier_save(job.classifier, output_path));
     TRY(report(&job, clock_seconds() - started));
 
@@ -187,11 +223,13 @@ static tc_status train(const char *const *operands, size_t count) {
     return job_conclude(&job, "the model was trained on the others, and saved");
 }
 
-static struct poptOption group_option_table[] = {
-    OPTION("group", STRING, &dataset_options.group_pattern,
-           "pictures whose names match alike, such as one patient's, are never divided", "REGEX"),
-    OPTION("group-column", STRING, &dataset_options.group_column,
-           "the same, by a column of the --labels table", "NAME"),
+static tc_status train(const char *const *operands, size_t count) {
+    return ranks_run(train_as_rank, operands, count);
+}
+
+static struct poptOption federation_option_table[] = {
+    OPTION("classes", STRING, &further_classes, "classes that only other sites have", "A,B"),
+    OPTION_WITH_DEFAULT("rounds", INT, &rounds, "under mpirun, averagings in each epoch", "N"),
     POPT_TABLEEND};
 
 static struct poptOption options[] = {
@@ -204,6 +242,8 @@ static struct poptOption options[] = {
     OPTION_TABLE(group_option_table, "The validation split:"),
     OPTION_TABLE(design_option_table, "The net:"),
     OPTION_TABLE(training_option_table, "Training:"),
+    OPTION_TABLE(federation_option_table,
+                 "Several sites (under mpirun, {rank} in DIR becomes the rank):"),
     DEVICE_OPTIONS,
     POPT_TABLEEND};
 

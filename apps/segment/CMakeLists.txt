@@ -1,2 +1,2 @@
 add_executable(tercet-segment evaluate.c job.c main.c predict.c train.c)
-target_link_libraries(tercet-segment PRIVATE tercet-io tercet-command)
+target_link_libraries(tercet-segment PRIVATE tercet-ranks)

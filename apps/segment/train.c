@@ -7,6 +7,7 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "job.h"
+#include "ranks/ranks.h"
 
 #define UNSET INT_MIN
 
@@ -159,6 +160,7 @@ static tc_status prepare(Job *job, const char *const *operands, const char *chec
 static tc_status train(const char *const *operands, size_t count) {
     (void)count;
     const double started = clock_seconds();
+    TRY(ranks_refuse("a segmenter's training"));
     REQUIRE(output_path, "expected -o MODEL, the file to write");
     AUTO_FREE char *checkpoint = memory_printf("%s.checkpoint", output_path);
     if (!checkpoint)

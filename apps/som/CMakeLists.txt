@@ -1,2 +1,2 @@
 add_executable(tercet-som apply.c job.c main.c settings.c show.c train.c)
-target_link_libraries(tercet-som PRIVATE tercet-command tercet-io)
+target_link_libraries(tercet-som PRIVATE tercet-ranks)

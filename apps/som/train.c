@@ -7,13 +7,14 @@
 #include "core/clock.h"
 #include "core/memory.h"
 #include "model/model.h"
+#include "ranks/ranks.h"
 #include "settings.h"
 #include "som/som.h"
 
 static const double SECONDS_BETWEEN_CHECKPOINTS = 60;
 
-static const char *output_path, *start_path;
-static int resumes;
+static const char *output_path, *start_path, *division_name = "rows";
+static int resumes, division;
 static volatile sig_atomic_t is_interrupted;
 
 typedef struct Watch {
@@ -29,6 +30,8 @@ static void note_interruption(int signal) {
 
 static bool watch_training(void *context, double done) {
     Watch *watch = context;
+    if (!ranks_is_first())
+        return !is_interrupted;
     progress_show("training", done);
     if (clock_seconds() - watch->saved_at > SECONDS_BETWEEN_CHECKPOINTS) {
         if (tc_som_save(watch->som, watch->checkpoint) != TC_OK)
@@ -43,10 +46,11 @@ static tc_status run_epochs(const Job *job, const char *checkpoint) {
     sigaction(SIGINT, &noting, NULL);
     sigaction(SIGTERM, &noting, NULL);
     Watch watch = {job->som, checkpoint, clock_seconds()};
-    const tc_status status = tc_som_train(job->som, job->device, &job->data->rows,
-                                          &(tc_som_watcher){watch_training, &watch});
+    const tc_status status = ranks_settle(
+        tc_som_train_across(job->som, job->device, &job->data->rows, ranks_cluster(),
+                            (tc_division)division, &(tc_som_watcher){watch_training, &watch}));
     progress_erase();
-    if (status != TC_CANCELLED)
+    if (status != TC_CANCELLED || !ranks_is_first())
         return status;
     TRY(tc_som_save(job->som, checkpoint));
     return FAIL(status, "stopped after %d epochs, which are in %s; add --resume to go on",
@@ -90,10 +94,15 @@ static tc_status prepare(Job *job, const char *const *paths, size_t count, const
     TRY(settings_for_design(tc_records_are_pictures(paths[0]), &design));
     TRY(tc_som_complete_design(&design, 1, &(tc_som_design){0}));
     TRY(settings_for_input(&columns));
-    TRY(output_check_writable(output_path));
+    TRY(command_choose("divide", division_name, (const char *const[]){"rows", "nodes", NULL},
+                       &division));
+    if (ranks_is_first())
+        TRY(output_check_writable(output_path));
     TRY(job_open_records(job, paths, count));
-    TRY(job_check_output(job, output_path, start_path));
-    TRY(job_check_output(job, checkpoint, start_path));
+    if (ranks_is_first()) {
+        TRY(job_check_output(job, output_path, start_path));
+        TRY(job_check_output(job, checkpoint, start_path));
+    }
     if ((record_options.label_column || record_options.label_file) &&
         !job->data->labels.class_count)
         return FAIL(TC_BAD_DATA, "%s: no row has a class", paths[0]);
@@ -101,7 +110,8 @@ static tc_status prepare(Job *job, const char *const *paths, size_t count, const
     TRY(tc_som_create(&design, &job->data->features, &job->data->rows, &job->som));
     if (start_path)
         TRY(tc_som_read_weights(job->som, start_path));
-    describe_job(job);
+    if (ranks_is_first())
+        describe_job(job);
     if (resumes)
         TRY(resume(job, checkpoint));
     /* The online rule takes a row at a time, so a GPU would help only with the last search. */
@@ -125,7 +135,7 @@ static tc_status report(const Job *job, double seconds) {
     return TC_OK;
 }
 
-static tc_status train(const char *const *operands, size_t count) {
+static tc_status train_as_rank(const char *const *operands, size_t count) {
     REQUIRE(output_path, "expected -o MODEL, the file to write");
     const double started = clock_seconds();
     DECLARE_JOB(job);
@@ -134,6 +144,8 @@ static tc_status train(const char *const *operands, size_t count) {
         return TC_OUT_OF_MEMORY;
     TRY(prepare(&job, operands, count, checkpoint));
     TRY(run_epochs(&job, checkpoint));
+    if (!ranks_is_first())
+        return TC_OK;
     TRY(job_map(&job, true));
     const tc_labels *labels = &job.data->labels;
     TRY(tc_som_label(job.som, job.device, job.nodes, job.data->rows.count,
@@ -146,10 +158,16 @@ static tc_status train(const char *const *operands, size_t count) {
     return job_conclude(&job);
 }
 
+static tc_status train(const char *const *operands, size_t count) {
+    return ranks_run(train_as_rank, operands, count);
+}
+
 static struct poptOption options[] = {
     OPTION_OUTPUT(&output_path, "the model to write", "MODEL"),
     OPTION("init", STRING, &start_path, "start from these weights, a node a row", "FILE.wts"),
     OPTION("resume", NONE, &resumes, "go on from MODEL.checkpoint", NULL),
+    OPTION("divide", STRING, &division_name,
+           "under mpirun, what the ranks share out: rows (the default) or nodes", "WHAT"),
     JSON_OPTION,
     OPTION_TABLE(input_option_table, "Columns:"),
     OPTION_TABLE(label_option_table, "Labels:"),

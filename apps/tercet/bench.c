@@ -18,8 +18,8 @@ enum {
 static const double SECONDS_A_RUN = 0.01;
 static const double SECONDS_A_CASE = 1;
 
-static const BenchFamily *const FAMILIES[] = {&NET_BENCH, &MATRIX_BENCH, &SGD_BENCH, &SEGMENT_BENCH,
-                                              &SOM_BENCH};
+static const BenchFamily *const FAMILIES[] = {&NET_BENCH,     &MATRIX_BENCH, &SGD_BENCH,
+                                              &SEGMENT_BENCH, &SOM_BENCH,    &DETECT_BENCH};
 
 static struct {
     const char *dump_folder;
@@ -103,6 +103,8 @@ static void print_row(const json_t *row) {
         printf(" %10.1f GB/s", number_in(row, "bytes") / seconds / 1e9);
     if (number_in(row, "host_seconds") > 0)
         printf(" %12.2f us host to host", 1e6 * number_in(row, "host_seconds"));
+    if (number_in(row, "filter_seconds") > 0)
+        printf(" %6.2fx its filtering alone", seconds / number_in(row, "filter_seconds"));
     putchar('\n');
     size_t index;
     const json_t *stage;

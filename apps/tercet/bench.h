@@ -21,6 +21,7 @@ typedef struct BenchFamily {
     tc_status (*run)(Bench *bench);
 } BenchFamily;
 
+extern const BenchFamily DETECT_BENCH;
 extern const BenchFamily MATRIX_BENCH;
 extern const BenchFamily NET_BENCH;
 extern const BenchFamily SEGMENT_BENCH;

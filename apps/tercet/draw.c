@@ -12,7 +12,6 @@
 #include "verbs.h"
 
 enum {
-    SIDE = 96,
     TRAITS = 12,
     MOST_PICTURES = 1000000
 };
@@ -64,15 +63,45 @@ static void paint_lesion(const Traits traits, bool is_ill, float x, float y, flo
     }
 }
 
+/* Fat, bands of muscle and specks of bone. One unit is half a patch. */
+static float paint_tissue(const Traits traits, float x, float y) {
+    const float muscle = sinf(1.3F * x + 3 * traits[0]) + sinf(1.1F * y + 0.5F * x + 3 * traits[1]);
+    const float bone = sinf(1.7F * x + 3 * traits[2]) + sinf(1.9F * y + 3 * traits[3]);
+    return bone > 1.8F ? 0.97F : muscle > 0.2F ? 0.5F + 0.04F * traits[4] : 0.18F;
+}
+
+/* A bright rind around a darker middle, over what is `behind`. */
+static float paint_kidney(const Traits traits, float x, float y, float behind) {
+    const float width = 0.75F + 0.1F * traits[5];
+    const float shade = 0.76F + 0.04F * traits[6] - 0.2F * inside(x, y, 0.3F, 0.4F, 0.2F);
+    return behind + inside(x, y, width, 0.9F, 0.03F) * (shade - behind);
+}
+
+static void paint_patch(const Traits traits, bool has_kidney, float x, float y, float colour[3]) {
+    colour[0] = paint_tissue(traits, x, y);
+    if (has_kidney)
+        colour[0] = paint_kidney(traits, x + 0.3F * traits[7], y + 0.3F * traits[8], colour[0]);
+}
+
+/* Five patches wide. */
+static void paint_slice(const Traits traits, bool has_kidneys, float x, float y, float colour[3]) {
+    colour[0] = paint_tissue(traits, 5 * x, 5 * y);
+    if (has_kidneys)
+        colour[0] = paint_kidney(traits, 5 * fabsf(x) - 2.2F, 5 * y - traits[7], colour[0]);
+    colour[0] *= inside(x, y, 0.95F, 0.8F, 0.01F);
+}
+
 typedef struct Subject {
     Painter *paint;
-    int channels;
+    int side, channels;
     const char *classes[2];
 } Subject;
 
-static const char *const subject_names[] = {"xray", "skin", NULL};
-static const Subject subjects[] = {{paint_film, 1, {"clear", "hazy"}},
-                                   {paint_lesion, 3, {"even", "ragged"}}};
+static const char *const subject_names[] = {"xray", "skin", "patches", "slices", NULL};
+static const Subject subjects[] = {{paint_film, 96, 1, {"clear", "hazy"}},
+                                   {paint_lesion, 96, 3, {"even", "ragged"}},
+                                   {paint_patch, 64, 1, {"other", "kidney"}},
+                                   {paint_slice, 320, 1, {"without", "with"}}};
 
 static int picture_count = 200;
 
@@ -81,20 +110,22 @@ static tc_status draw_picture(const Subject *subject, bool is_ill, Random *rando
     Traits traits;
     for (int i = 0; i < TRAITS; i++)
         traits[i] = random_between(random, -1, 1);
-    uint8_t pixels[SIDE * SIDE * 3];
+    const int side = subject->side;
+    AUTO_FREE uint8_t *pixels = NULL;
+    TRY(ALLOCATE(pixels, (size_t)side * side * subject->channels));
     uint8_t *next = pixels;
-    for (int y = 0; y < SIDE; y++)
-        for (int x = 0; x < SIDE; x++) {
+    for (int y = 0; y < side; y++)
+        for (int x = 0; x < side; x++) {
             float colour[3];
-            subject->paint(traits, is_ill, 2.F * (float)x / SIDE - 1, 2.F * (float)y / SIDE - 1,
-                           colour);
+            subject->paint(traits, is_ill, 2.F * (float)x / (float)side - 1,
+                           2.F * (float)y / (float)side - 1, colour);
             const float noise = random_between(random, -0.03F, 0.03F);
             for (int i = 0; i < subject->channels; i++)
                 *next++ = (uint8_t)lrintf(255 * fminf(fmaxf(colour[i] + noise, 0), 1));
         }
     const tc_canvas canvas = {.pixel = subject->channels == 1 ? TC_PIXEL_GREY8 : TC_PIXEL_RGB8,
-                              .width = SIDE,
-                              .height = SIDE};
+                              .width = side,
+                              .height = side};
     return tc_picture_write(path, &canvas, pixels);
 }
 
@@ -103,7 +134,7 @@ static tc_status draw(const char *const *operands, size_t count) {
     int index = 0;
     const bool is_cells = strcmp(operands[0], "cells") == 0;
     REQUIRE(is_cells || command_choose("", operands[0], subject_names, &index) == TC_OK,
-            "%s: the pictures can be xray, skin or cells", operands[0]);
+            "%s: the pictures can be xray, skin, cells, patches or slices", operands[0]);
     REQUIRE(picture_count >= 2 && picture_count <= MOST_PICTURES, "--count takes 2 to %d",
             MOST_PICTURES);
     Random random;
@@ -129,8 +160,8 @@ static struct poptOption options[] = {
     SEED_OPTION, POPT_TABLEEND};
 
 const Verb draw_verb = {.name = "draw",
-                        .operands = "xray|skin|cells FOLDER",
-                        .summary = "Draw synthetic pictures to try a model on.",
+                        .operands = "KIND FOLDER",
+                        .summary = "Draw synthetic xray, skin, cells, patches or slices.",
                         .least = 2,
                         .most = 2,
                         .options = options,

@@ -1,9 +1,11 @@
 #include "metadata.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "common/options.h"
 #include "common/output.h"
+#include "detectors.h"
 #include "model/model.h"
 
 static json_t *gather(const Model *model) {
@@ -44,10 +46,28 @@ static void print_facts(json_t *facts) {
     }
 }
 
+static tc_status print_finder(const char *path, json_t *facts) {
+    tc_finder *finder;
+    TRY(tc_finder_load(path, &finder));
+    const tc_finder_info *info = tc_finder_describe(finder);
+    tc_status status = TC_OK;
+    if (shared_options.json) {
+        const int failed = json_object_set_new(facts, "detectors", detectors_as_json(info));
+        status = output_json(failed ? NULL : json_incref(facts));
+    } else {
+        print_facts(facts);
+        detectors_print(info);
+    }
+    tc_finder_destroy(finder);
+    return status;
+}
+
 tc_status metadata_print(const char *path) {
     AUTO_CLOSE Model model = {0};
     TRY(model_load(path, NULL, &model));
     json_auto_t *facts = gather(&model);
+    if (facts && strcmp(model.kind, "finder") == 0)
+        return print_finder(path, facts);
     if (shared_options.json || !facts)
         return output_json(json_incref(facts));
     print_facts(facts);

@@ -47,6 +47,11 @@ FUNCTION int ceiling(int dividend, int divisor) {
     return (dividend + divisor - 1) / divisor;
 }
 
+/* The low byte, in each byte of a word. */
+FUNCTION int four_times(int byte) {
+    return (int)((unsigned)(byte & 255) * 0x01010101U);
+}
+
 /* ---- Vectors ---- */
 
 FUNCTION vf vf_zero(void) {

@@ -274,3 +274,5 @@ REDUCTION(vf_least, LESSER)
 #include "opencl/integers.h"
 
 #include "dialect/dialect.h"
+
+#include "opencl/bytes.h"

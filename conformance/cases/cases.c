@@ -15,6 +15,7 @@ extern const Case NEAREST_CASES[];
 extern const Case KOHONEN_CASES[];
 extern const Case PLANE_CASES[];
 extern const Case LDNN_CASES[];
+extern const Case FIRINGS_CASES[];
 extern const Case FAULT_CASES[];
 
 // clang-format off
@@ -32,6 +33,7 @@ static const Case *const TABLES[] = {
     KOHONEN_CASES,
     PLANE_CASES,
     LDNN_CASES,
+    FIRINGS_CASES,
     FAULT_CASES,
 };
 // clang-format on

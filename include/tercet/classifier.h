@@ -6,6 +6,7 @@
 #ifndef TERCET_CLASSIFIER_H
 #define TERCET_CLASSIFIER_H
 
+#include "tercet/cluster.h"
 #include "tercet/metrics.h"
 #include "tercet/net.h"
 #include "tercet/pixels.h"
@@ -55,6 +56,10 @@ typedef struct tc_training {
     float first_rate, clip;
     double validation;  /* the share held out, on which the best epoch is chosen; may be 0 */
     double sensitivity; /* unless 0, what thresholds must reach on the validation images */
+    /* Its ranks are sites, each with its own images. After each round they take the mean of their
+     * weights, as tc_classifier_average does, and all end with that of the last round. */
+    const tc_cluster *cluster;
+    int rounds; /* in an epoch; 0 means 1 */
 } tc_training;
 
 typedef struct tc_recipe {
@@ -103,6 +108,7 @@ typedef struct tc_classifier_info {
      * is the most probable class. */
     const tc_operating_point *thresholds;
     tc_ct_window window;
+    uint64_t pictures; /* that its latest training had, at all sites together */
 } tc_classifier_info;
 
 const tc_classifier_info *tc_classifier_describe(const tc_classifier *classifier);
@@ -112,6 +118,11 @@ tc_status tc_classifier_find(const tc_classifier *classifier, const char *name, 
 
 /* Names the positive class, and drops thresholds that were chosen for another. */
 tc_status tc_classifier_set_positive(tc_classifier *classifier, const char *name);
+
+/* One round of federated averaging: the mean of classifiers with the same design and classes, in
+ * which each counts by its pictures. The listener hears if they began from different weights. */
+tc_status tc_classifier_average(const tc_classifier *const *sites, size_t count,
+                                tc_listener listener, tc_classifier **mean);
 
 /* ---- Images ---- */
 

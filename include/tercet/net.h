@@ -202,6 +202,9 @@ tc_status tc_trainer_loss(tc_trainer *trainer, double *loss);
  * the net as it was, if one is not finite. */
 tc_status tc_trainer_fetch(tc_trainer *trainer, tc_net *net);
 
+/* The reverse: takes the net's weights. The optimizer keeps its state. */
+tc_status tc_trainer_load(tc_trainer *trainer, const tc_net *net);
+
 /* Writes the latest step's gradient, laid out as tc_net_weights is. */
 tc_status tc_trainer_gradient(tc_trainer *trainer, float *gradient);
 

@@ -5,6 +5,7 @@
 #ifndef TERCET_SOM_H
 #define TERCET_SOM_H
 
+#include "tercet/cluster.h"
 #include "tercet/nearest.h"
 
 #ifdef __cplusplus
@@ -169,6 +170,17 @@ typedef struct tc_som_watcher {
  * of threads. `watcher` may be NULL. */
 tc_status tc_som_train(tc_som *som, tc_device *device, const tc_rows *rows,
                        const tc_som_watcher *watcher);
+
+typedef enum tc_division {
+    TC_DIVIDE_ROWS, /* for many rows; the result differs from one rank's by rounding */
+    TC_DIVIDE_NODES /* for a large map; one kind of device gives one rank's very bits */
+} tc_division;
+
+/* The same for the batch rule, shared among ranks that all give the same map and rows. Each ends
+ * with the whole map. A watcher that stops one rank stops them all. */
+tc_status tc_som_train_across(tc_som *som, tc_device *device, const tc_rows *rows,
+                              const tc_cluster *cluster, tc_division division,
+                              const tc_som_watcher *watcher);
 
 /* Takes up the progress of a map that was saved in training. TC_BAD_DATA unless that began as this
  * one does: with the same rows, design and start. */

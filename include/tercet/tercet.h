@@ -4,7 +4,9 @@
 #define TERCET_TERCET_H
 
 #include "tercet/classifier.h"
+#include "tercet/cluster.h"
 #include "tercet/dataset.h"
+#include "tercet/detect.h"
 #include "tercet/device.h"
 #include "tercet/filter.h"
 #include "tercet/io.h"
@@ -13,6 +15,7 @@
 #include "tercet/nearest.h"
 #include "tercet/net.h"
 #include "tercet/ops.h"
+#include "tercet/patches.h"
 #include "tercet/pixels.h"
 #include "tercet/plot.h"
 #include "tercet/records.h"

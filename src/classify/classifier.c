@@ -1,31 +1,11 @@
 #include "classify/classifier.h"
 
 #include <jansson.h>
-#include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/memory.h"
-
-static bool means_no_finding(const char *name) {
-    static const char *const words[] = {"normal",  "benign", "healthy",    "negative", "neg",
-                                        "control", "other",  "background", "false",    "0"};
-    static const char *const denials[] = {"no", "non", "not"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasecmp(name, words[i]) == 0)
-            return true;
-    const size_t first_word = strcspn(name, " _-");
-    for (size_t i = 0; i < COUNT_OF(denials); i++)
-        if (first_word == strlen(denials[i]) && strncasecmp(name, denials[i], first_word) == 0)
-            return true;
-    return false;
-}
-
-static int guess_positive(const char *const *classes, int count) {
-    if (count != 2)
-        return -1;
-    return means_no_finding(classes[1]) && !means_no_finding(classes[0]) ? 0 : 1;
-}
+#include "metrics/classes.h"
+#include "pixels/ct_window.h"
 
 static tc_status copy_name(const char *name, char **copy) {
     json_auto_t *text = json_string(name);
@@ -46,7 +26,7 @@ static tc_status set_classes(tc_classifier *classifier, const char *const *class
     TRY(ALLOCATE(classifier->classes, count));
     info->classes = (const char *const *)classifier->classes;
     info->class_count = count;
-    info->positive = guess_positive(classes, count);
+    info->positive = classes_guess_positive(classes, count);
     for (int i = 0; i < count; i++) {
         for (int j = 0; j < i; j++)
             REQUIRE(strcmp(classes[i], classes[j]) != 0, "two classes are named %s", classes[i]);
@@ -59,18 +39,13 @@ static tc_status furnish(tc_classifier *classifier, const char *app, tc_ct_windo
     const tc_shape input = tc_net_describe(classifier->info.net)->input;
     REQUIRE(input.channels == 1 || input.channels == CLASSIFIER_MOST_CHANNELS,
             "a classifier takes pictures of 1 channel or 3, not %d", input.channels);
-    REQUIRE(fabs(window.level) < 1e9 && window.width < 1e9 &&
-                (window.width >= 1 || (window.width == 0 && window.level == 0)),
-            "a CT window needs a level, and a width of at least 1");
+    TRY(ct_window_check(window));
     TRY(copy_name(app ? app : "", &classifier->app));
     classifier->info.app = classifier->app;
     classifier->info.image_size = (size_t)input.height * input.width * input.channels;
     classifier->info.window = window;
     classifier->info.fit =
-        (tc_fit){input.width,
-                 input.height,
-                 input.channels,
-                 {window.level - window.width / 2, window.level + window.width / 2}};
+        (tc_fit){input.width, input.height, input.channels, ct_window_ends(window)};
     classifier->preprocessing = (Preprocessing){.deviation = {1, 1, 1}};
     return TC_OK;
 }
@@ -112,22 +87,7 @@ const tc_classifier_info *tc_classifier_describe(const tc_classifier *classifier
 }
 
 tc_status tc_classifier_find(const tc_classifier *classifier, const char *name, int *index) {
-    const tc_classifier_info *info = &classifier->info;
-    int alike = 0;
-    for (int i = 0; i < info->class_count; i++) {
-        if (strcasecmp(name, info->classes[i]) != 0)
-            continue;
-        *index = i;
-        alike++;
-        if (strcmp(name, info->classes[i]) == 0)
-            return TC_OK;
-    }
-    if (alike == 1)
-        return TC_OK;
-    status_explain("\"%s\" is not one of the model's classes: %s", name, info->classes[0]);
-    for (int i = 1; i < info->class_count; i++)
-        status_explain("%s, %s", tc_error_message(), info->classes[i]);
-    return TC_BAD_DATA;
+    return classes_find(classifier->info.classes, classifier->info.class_count, name, index);
 }
 
 tc_status tc_classifier_set_positive(tc_classifier *classifier, const char *name) {

@@ -23,6 +23,7 @@ struct tc_classifier {
     tc_operating_point *thresholds; /* in force when info.thresholds points here */
     uint64_t *fingerprints;         /* of the images that it has seen, ascending */
     size_t fingerprint_count;
+    uint64_t origin; /* a checksum of the weights that its latest training began with */
 };
 
 /* Makes a classifier around `net`, which it owns from here on even if this fails. */

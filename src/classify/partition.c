@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "classify/federation.h"
 #include "classify/images.h"
 #include "core/finite.h"
 #include "core/memory.h"
@@ -135,13 +136,14 @@ static size_t move_apart(const tc_training_set *set, size_t size, const bool *he
 }
 
 tc_status partition_make(tc_classifier *classifier, const tc_training_set *set,
-                         const tc_training *training, tc_listener listener, bool *held_out,
-                         Partition *partition) {
+                         const tc_training *training, double share, tc_listener listener,
+                         bool *held_out, Partition *partition) {
     TRY(ALLOCATE(partition->labels, set->count));
     TRY(choose_held_out(classifier, set, training, listener, held_out));
     const size_t size = classifier->info.image_size;
     const size_t kept = move_apart(set, size, held_out, partition->labels);
     TRY(images_calibrate(classifier, set->images, kept));
+    TRY(federation_calibrate(training->cluster, share, &classifier->preprocessing));
     images_standardise(classifier, set->images, set->count, set->images);
     partition->learning = (tc_examples){set->images, partition->labels, kept};
     partition->validation =

@@ -11,7 +11,7 @@ typedef struct Partition {
 
 /* Also calibrates the classifier, and has it remember the images. Free `labels` in any event. */
 tc_status partition_make(tc_classifier *classifier, const tc_training_set *set,
-                         const tc_training *training, tc_listener listener, bool *held_out,
-                         Partition *partition);
+                         const tc_training *training, double share, tc_listener listener,
+                         bool *held_out, Partition *partition);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct Run {
     tc_watcher watcher;
     tc_history *history;
     Partition partition;
+    double share; /* of all the sites' images */
     float class_weights[TC_MOST_CLASSES];
     Random random;
     size_t *order; /* of the images to learn from, in this epoch */

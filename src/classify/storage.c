@@ -49,12 +49,14 @@ static json_t *pack_description(const tc_classifier *classifier) {
                                                         "specificity", point.specificity)) != 0)
             return NULL;
     }
-    return json_pack("{ss sO ss? sO s{si si si} ss so sI}", "app", info->app, "classes", classes,
-                     "positive", info->positive >= 0 ? info->classes[info->positive] : NULL,
-                     "thresholds", thresholds, "input", "width", net->input.width, "height",
-                     net->input.height, "channels", net->input.channels, "layers", net->text,
-                     "preprocessing", pack_preprocessing(&classifier->preprocessing, info->window),
-                     "pictures_seen", (json_int_t)classifier->fingerprint_count);
+    return json_pack("{ss sO ss? sO s{si si si} ss so sI sI sI}", "app", info->app, "classes",
+                     classes, "positive",
+                     info->positive >= 0 ? info->classes[info->positive] : NULL, "thresholds",
+                     thresholds, "input", "width", net->input.width, "height", net->input.height,
+                     "channels", net->input.channels, "layers", net->text, "preprocessing",
+                     pack_preprocessing(&classifier->preprocessing, info->window), "pictures_seen",
+                     (json_int_t)classifier->fingerprint_count, "pictures",
+                     (json_int_t)info->pictures, "origin", (json_int_t)classifier->origin);
 }
 
 tc_status tc_classifier_save(const tc_classifier *classifier, const char *path) {
@@ -106,7 +108,12 @@ static tc_status read_tensors(const Model *model, tc_classifier *classifier) {
         TRY(model_read(model, &tensor));
     }
     json_int_t seen;
-    TRY(model_unpack(model->description, "{sI}", "pictures_seen", &seen));
+    json_int_t pictures = 0;
+    json_int_t origin = 0;
+    TRY(model_unpack(model->description, "{sI s?I s?I}", "pictures_seen", &seen, "pictures",
+                     &pictures, "origin", &origin));
+    classifier->info.pictures = pictures > 0 ? (uint64_t)pictures : 0;
+    classifier->origin = (uint64_t)origin;
     REQUIRE((uint64_t)seen <= model->data_size / sizeof(uint64_t), "fingerprints are missing");
     classifier->fingerprint_count = (size_t)seen;
     TRY(ALLOCATE(classifier->fingerprints, classifier->fingerprint_count));

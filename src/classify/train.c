@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "classify/federation.h"
 #include "classify/run.h"
+#include "cluster/cluster.h"
 #include "core/memory.h"
 
 enum {
@@ -50,7 +52,10 @@ static tc_status start(Run *run, const tc_training_set *set) {
     TRY(ALLOCATE(run->history, 1));
     TRY(ALLOCATE(run->history->epochs, run->training.epochs));
     TRY(ALLOCATE(run->history->held_out, set->count));
-    TRY(partition_make(run->classifier, set, &run->training, run->watcher.listener,
+    TRY(federation_begin(run->classifier, &run->training, set->count, &run->share));
+    run->classifier->origin = federation_origin(run->classifier);
+    run->classifier->info.pictures = (uint64_t)llround((double)set->count / run->share);
+    TRY(partition_make(run->classifier, set, &run->training, run->share, run->watcher.listener,
                        run->history->held_out, &run->partition));
     const size_t count = run->partition.learning.count;
     const size_t held = run->partition.validation.count;
@@ -118,7 +123,8 @@ tc_status run_close_epoch(Run *run, double loss, bool *is_best) {
         }
     }
     /* A few hundred images cannot rank close epochs, and the later one is the more settled. */
-    *is_best = held == 0 || epoch.validation_loss <= run->tolerable_loss;
+    *is_best = held == 0 || cluster_size(run->training.cluster) > 1 ||
+               epoch.validation_loss <= run->tolerable_loss;
     if (*is_best) {
         history->best = history->epoch_count;
         memcpy(run->best_scores, run->scores,
@@ -161,6 +167,8 @@ static tc_status train(Run *run, const tc_training_set *set) {
 tc_status tc_training_check(const tc_training *training) {
     REQUIRE(training->epochs >= 1 && training->epochs <= MOST_EPOCHS,
             "the epochs must number from 1 to %d", MOST_EPOCHS);
+    REQUIRE(training->rounds >= 0 && training->rounds <= MOST_EPOCHS,
+            "the rounds must number from 1 to %d", MOST_EPOCHS);
     REQUIRE(training->rate > 0 && isfinite(training->rate), "the rate must be above 0");
     REQUIRE(!training->is_per_image || (training->first_rate > 0 && isfinite(training->first_rate)),
             "the first layer's rate must be above 0");

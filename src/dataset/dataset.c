@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/memory.h"
+#include "metrics/classes.h"
 
 const char *dataset_path_below(const char *folder, const char *path) {
     size_t length = strlen(folder);
@@ -24,7 +25,7 @@ tc_status dataset_number_group(tc_dataset *dataset, json_t *numbers, const char 
     return TC_OK;
 }
 
-tc_status dataset_match_classes(const tc_dataset *dataset, const tc_classifier *classifier,
+tc_status dataset_match_classes(const tc_dataset *dataset, const char *const *classes, int count,
                                 int indices[TC_MOST_CLASSES]) {
     const tc_files *files = dataset->files;
     for (size_t i = 0; i < files->count; i++)
@@ -32,9 +33,23 @@ tc_status dataset_match_classes(const tc_dataset *dataset, const tc_classifier *
     for (size_t i = 0; i < files->count; i++) {
         const int own = files->classes[i];
         if (indices[own] < 0 &&
-            tc_classifier_find(classifier, files->class_names[own], &indices[own]) != TC_OK)
+            classes_find(classes, count, files->class_names[own], &indices[own]) != TC_OK)
             return FAIL(TC_BAD_DATA, "%s: %s", files->paths[i], tc_error_message());
     }
+    return TC_OK;
+}
+
+tc_status dataset_copy_groups(const tc_dataset *dataset, const size_t *sources, size_t count,
+                              size_t **groups) {
+    if (!dataset->groups)
+        return TC_OK;
+    AUTO_FREE size_t *last_members = NULL;
+    TRY(ALLOCATE(last_members, dataset->group_count));
+    TRY(ALLOCATE(*groups, count));
+    for (size_t i = 0; i < count; i++)
+        last_members[dataset->groups[sources[i]]] = i;
+    for (size_t i = 0; i < count; i++)
+        (*groups)[i] = last_members[dataset->groups[sources[i]]];
     return TC_OK;
 }
 

@@ -43,7 +43,8 @@ static tc_status judge(const Tally *tally, tc_evaluation *evaluation) {
 static tc_status evaluate(tc_predictor *predictor, const tc_dataset *dataset, tc_reading *reading,
                           Tally *tally, tc_evaluation *evaluation) {
     const tc_files *files = dataset->files;
-    TRY(dataset_match_classes(dataset, tally->classifier, tally->indices));
+    TRY(dataset_match_classes(dataset, tally->classifier->info.classes,
+                              tally->classifier->info.class_count, tally->indices));
     TRY(ALLOCATE(tally->truth, files->count));
     TRY(ALLOCATE(tally->predicted, files->count));
     TRY(ALLOCATE(tally->probabilities, files->count * tally->classifier->info.class_count));

@@ -12,31 +12,33 @@ typedef struct Outcome {
     tc_picture_info picture;
 } Outcome;
 
-static void read_in_parallel(const tc_classifier *classifier, const char *const *paths,
-                             size_t count, int threads, float *images, Outcome *outcomes) {
-    const tc_classifier_info *info = tc_classifier_describe(classifier);
+static size_t image_size(const tc_fit *fit) {
+    return (size_t)fit->width * fit->height * fit->channels;
+}
+
+static void read_in_parallel(const tc_fit *fit, const char *const *paths, size_t count, int threads,
+                             float *images, Outcome *outcomes) {
     threads_prepare();
 #pragma omp parallel for schedule(dynamic) num_threads(threads) if (count > 1)
     for (size_t i = 0; i < count; i++) {
         Outcome *outcome = &outcomes[i];
         outcome->status =
-            tc_picture_load(paths[i], &info->fit, images + i * info->image_size, &outcome->picture);
+            tc_picture_load(paths[i], fit, images + i * image_size(fit), &outcome->picture);
         if (outcome->status != TC_OK)
             outcome->message = memory_printf("%s", tc_error_message());
     }
 }
 
-tc_status reading_append(const tc_classifier *classifier, const char *const *paths, size_t first,
-                         size_t end, tc_reading *reading, float *images, size_t *sources,
-                         size_t *kept) {
-    const tc_classifier_info *info = tc_classifier_describe(classifier);
+tc_status reading_append(const tc_fit *fit, const tc_classifier *classifier,
+                         const char *const *paths, size_t first, size_t end, tc_reading *reading,
+                         float *images, size_t *sources, size_t *kept) {
     const tc_listener listener = reading->watcher.listener;
-    const size_t size = info->image_size;
+    const size_t size = image_size(fit);
     float *fresh = images + *kept * size;
     AUTO_FREE Outcome *outcomes = NULL;
     TRY(ALLOCATE(outcomes, end - first));
     const int threads = reading->threads > 0 ? reading->threads : threads_available();
-    read_in_parallel(classifier, paths + first, end - first, threads, fresh, outcomes);
+    read_in_parallel(fit, paths + first, end - first, threads, fresh, outcomes);
 
     for (size_t i = first; i < end; i++, fresh += size) {
         const Outcome *outcome = &outcomes[i - first];
@@ -46,10 +48,12 @@ tc_status reading_append(const tc_classifier *classifier, const char *const *pat
             reading->unreadable++;
             continue;
         }
-        if (outcome->picture.units == TC_UNITS_HOUNSFIELD && info->window.width == 0)
+        if (outcome->picture.units == TC_UNITS_HOUNSFIELD &&
+            fit->ct_window.white == fit->ct_window.black)
             listener_tell(listener, "%s: warning: it is CT, but the model has no CT window",
                           paths[i]);
-        tc_classifier_is_surprised(classifier, fresh, paths[i], listener);
+        if (classifier)
+            tc_classifier_is_surprised(classifier, fresh, paths[i], listener);
         memmove(images + *kept * size, fresh, size * sizeof *fresh);
         sources[(*kept)++] = i;
     }

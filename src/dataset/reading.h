@@ -1,4 +1,4 @@
-/* Pictures in files become a classifier's images here, and nowhere else. */
+/* Pictures in files become a model's images here, and nowhere else. */
 #ifndef TERCET_DATASET_READING_H
 #define TERCET_DATASET_READING_H
 
@@ -6,10 +6,11 @@
 #include "tercet/dataset.h"
 
 /* Appends to the `*kept` images that there are already those of paths `first` to `end` - 1 that
- * can be read, and to `sources` the index of each one's path. */
-tc_status reading_append(const tc_classifier *classifier, const char *const *paths, size_t first,
-                         size_t end, tc_reading *reading, float *images, size_t *sources,
-                         size_t *kept);
+ * can be read, and to `sources` the index of each one's path. The listener hears of those that
+ * surprise the classifier, unless that is NULL. */
+tc_status reading_append(const tc_fit *fit, const tc_classifier *classifier,
+                         const char *const *paths, size_t first, size_t end, tc_reading *reading,
+                         float *images, size_t *sources, size_t *kept);
 
 tc_status reading_report_progress(const tc_reading *reading, size_t done, size_t count);
 

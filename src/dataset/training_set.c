@@ -20,8 +20,9 @@ static tc_status read_images(const tc_files *files, const tc_classifier *classif
     const size_t batch = tc_batch_for_files(classifier, files->count);
     for (size_t first = 0; first < files->count; first += batch) {
         const size_t end = files->count - first < batch ? files->count : first + batch;
-        TRY(reading_append(classifier, (const char *const *)files->paths, first, end, reading,
-                           set->images, sources, &set->count));
+        TRY(reading_append(&tc_classifier_describe(classifier)->fit, classifier,
+                           (const char *const *)files->paths, first, end, reading, set->images,
+                           sources, &set->count));
         TRY(reading_report_progress(reading, end, files->count));
     }
     return TC_OK;
@@ -38,25 +39,13 @@ static tc_status check_every_class_was_read(const tc_files *files, const size_t 
     return TC_OK;
 }
 
-/* Numbers the groups afresh, since some may have lost all their pictures. */
-static tc_status copy_groups(const tc_dataset *dataset, const size_t *sources, LoadedSet *loaded) {
-    AUTO_FREE size_t *last_members = NULL;
-    TRY(ALLOCATE(last_members, dataset->group_count));
-    TRY(ALLOCATE(loaded->groups, loaded->set.count));
-    for (size_t i = 0; i < loaded->set.count; i++)
-        last_members[dataset->groups[sources[i]]] = i;
-    for (size_t i = 0; i < loaded->set.count; i++)
-        loaded->groups[i] = last_members[dataset->groups[sources[i]]];
-    loaded->set.groups = loaded->groups;
-    return TC_OK;
-}
-
 static tc_status load(const tc_dataset *dataset, const tc_classifier *classifier,
                       tc_reading *reading, LoadedSet *loaded) {
     const tc_files *files = dataset->files;
     tc_training_set *set = &loaded->set;
     int indices[TC_MOST_CLASSES];
-    TRY(dataset_match_classes(dataset, classifier, indices));
+    const tc_classifier_info *info = tc_classifier_describe(classifier);
+    TRY(dataset_match_classes(dataset, info->classes, info->class_count, indices));
     AUTO_FREE size_t *sources = NULL;
     TRY(ALLOCATE(sources, files->count));
     TRY(read_images(files, classifier, reading, set, sources));
@@ -70,7 +59,9 @@ static tc_status load(const tc_dataset *dataset, const tc_classifier *classifier
     }
     set->labels = loaded->labels;
     set->names = loaded->names;
-    return dataset->groups ? copy_groups(dataset, sources, loaded) : TC_OK;
+    TRY(dataset_copy_groups(dataset, sources, set->count, &loaded->groups));
+    set->groups = loaded->groups;
+    return TC_OK;
 }
 
 tc_status tc_training_set_load(const tc_dataset *dataset, const tc_classifier *classifier,

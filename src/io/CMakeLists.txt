@@ -18,3 +18,4 @@ set(plugin_folder ${CMAKE_INSTALL_FULL_LIBDIR}/tercet)
 file(RELATIVE_PATH plugins_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${plugin_folder})
 set_source_files_properties(plugin.c PROPERTIES COMPILE_DEFINITIONS
   "PLUGINS_INSTALLED=\"${plugin_folder}\";PLUGINS_FROM_PROGRAMS=\"${plugins_from_programs}\"")
+target_sources(tercet-io PRIVATE launcher.c)

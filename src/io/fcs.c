@@ -10,10 +10,10 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/names.h"
 #include "io/fields.h"
 #include "io/format.h"
 #include "io/number.h"
-#include "som/names.h"
 
 enum {
     HEADER_BYTES = 58,

@@ -1,5 +1,4 @@
 /* Which pictures a folder holds. */
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/memory.h"
+#include "core/names.h"
 #include "io/format.h"
 
 /* A folder being walked, and the one that it was reached from. */
@@ -29,35 +29,8 @@ typedef struct Walk {
 
 typedef tc_status EntryAction(Walk *walk, const Visit *visit, const char *path, bool is_folder);
 
-static const char DIGITS[] = "0123456789";
-
-/* strverscmp would read the digits after a zero as a fraction, and put z010 before z9. */
-static int compare_naturally(const char *a, const char *b) {
-    while (*a && *b) {
-        if (!isdigit((unsigned char)*a) || !isdigit((unsigned char)*b)) {
-            if (*a != *b)
-                break;
-            a++;
-            b++;
-            continue;
-        }
-        a += strspn(a, "0");
-        b += strspn(b, "0");
-        const size_t length = strspn(a, DIGITS);
-        if (length != strspn(b, DIGITS))
-            return length < strspn(b, DIGITS) ? -1 : 1;
-        const int order = memcmp(a, b, length);
-        if (order)
-            return order;
-        a += length;
-        b += length;
-    }
-    return (unsigned char)*a - (unsigned char)*b;
-}
-
 static int compare_entries(const struct dirent **a, const struct dirent **b) {
-    const int order = compare_naturally((*a)->d_name, (*b)->d_name);
-    return order ? order : strcmp((*a)->d_name, (*b)->d_name);
+    return names_compare((*a)->d_name, (*b)->d_name);
 }
 
 static int is_wanted(const struct dirent *entry) {

@@ -7,8 +7,8 @@
 
 #include "core/file.h"
 #include "core/memory.h"
+#include "core/names.h"
 #include "io/columns.h"
-#include "som/names.h"
 
 static tc_status choose_reader(Datasheet *sheet) {
     char lead[8] = {0};

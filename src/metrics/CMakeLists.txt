@@ -1,1 +1,1 @@
-target_sources(tercet PRIVATE report.c split.c)
+target_sources(tercet PRIVATE classes.c report.c split.c)

@@ -51,13 +51,18 @@ static void exchange_all(const Exchange *exchange, const Plan *plan) {
     }
 }
 
-Slice packing_upload(Store *store, const Plan *plan, const tc_net *net) {
+tc_status packing_write(Slice slice, const Plan *plan, const tc_net *net) {
     AUTO_FREE float *packed = NULL;
-    if (store->status == TC_OK)
-        store->status = ALLOCATE(packed, plan->weight_floats);
-    if (packed)
-        exchange_all(&(Exchange){net, net->weights, packed, true}, plan);
-    return store_copy(store, packed, plan->weight_floats);
+    TRY(ALLOCATE(packed, plan->weight_floats));
+    exchange_all(&(Exchange){net, net->weights, packed, true}, plan);
+    return slice_write(slice, packed, plan->weight_floats);
+}
+
+Slice packing_upload(Store *store, const Plan *plan, const tc_net *net) {
+    const Slice slice = store_floats(store, plan->weight_floats);
+    if (slice.buffer)
+        store->status = packing_write(slice, plan, net);
+    return slice;
 }
 
 tc_status packing_download(Slice slice, const Plan *plan, const tc_net *net, float *values) {

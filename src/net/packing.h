@@ -5,7 +5,9 @@
 #include "net/plan.h"
 #include "ops/store.h"
 
-/* A failure is kept in the store. */
+tc_status packing_write(Slice slice, const Plan *plan, const tc_net *net);
+
+/* Into a new buffer. A failure is kept in the store. */
 Slice packing_upload(Store *store, const Plan *plan, const tc_net *net);
 
 /* Writes `values`, laid out as the weights of `net` are. */

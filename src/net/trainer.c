@@ -233,6 +233,12 @@ tc_status tc_trainer_fetch(tc_trainer *trainer, tc_net *net) {
     return packing_download(trainer->backprop.weights, &trainer->backprop.plan, net, net->weights);
 }
 
+tc_status tc_trainer_load(tc_trainer *trainer, const tc_net *net) {
+    REQUIRE(trainer && net && net_has_same_layers(net, trainer->net),
+            "there is no trainer, or no net like its own");
+    return packing_write(trainer->backprop.weights, &trainer->backprop.plan, net);
+}
+
 tc_status tc_trainer_gradient(tc_trainer *trainer, float *gradient) {
     REQUIRE(trainer && gradient, "there is no trainer, or nowhere to put its gradient");
     REQUIRE(trainer->steps > 0, "no step has been taken");

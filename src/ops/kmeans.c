@@ -24,8 +24,9 @@ static tally_args tally_args_of(const tc_device *device, const Contest *contest)
     const bool is_gpu = device->traits.target == ON_GPU;
     const int maps = contest_maps(contest);
     const int shard_rows = larger(LEAST_SHARD_ROWS, (is_gpu ? 1 : ROWS_A_TALLY) * contest->nodes);
+    const int stack = contest->full_stack ? contest->full_stack : maps;
     const int shards = smaller(divide_up(contest->rows, shard_rows),
-                               divide_up(is_gpu ? GPU_SHARDS : CPU_SHARDS, maps));
+                               divide_up(is_gpu ? GPU_SHARDS : CPU_SHARDS, stack));
     int owners = 1;
     while (2 * owners <= contest->nodes && maps * shards * owners < 2 * grid_breadth(device))
         owners *= 2;

@@ -1,5 +1,7 @@
 #include "ops/nearest.h"
 
+#include <math.h>
+
 #include "device/keepsakes.h"
 #include "kernels/nearest.h"
 #include "kernels/nearest_merge.h"
@@ -40,8 +42,10 @@ tc_status nearest_check_buffer(const tc_buffer *buffer, const tc_device *device,
 double squared_distance(const float *a, const float *b, int columns) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
-    for (int column = 0; column < columns; column++)
-        sum += ((double)a[column] - b[column]) * ((double)a[column] - b[column]);
+    for (int column = 0; column < columns; column++) {
+        const double offset = (double)a[column] - b[column];
+        sum += isnan(offset) ? 0 : offset * offset;
+    }
     return sum;
 }
 

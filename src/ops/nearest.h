@@ -10,6 +10,7 @@
 typedef struct Contest {
     int rows, nodes, columns; /* of each map */
     int maps;                 /* 0 means 1 */
+    int full_stack;           /* above 0: sums are split as for so many maps, whatever `maps` is */
     Matrix data;
     int data_step;    /* floats from one map's rows to the next's; 0 if they share them */
     Slice codebook;   /* [maps][nodes][columns] */

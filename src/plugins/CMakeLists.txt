@@ -41,6 +41,17 @@ elseif(TERCET_NIFTI)
   message(STATUS "No NIfTI: install libnifti2-dev")
 endif()
 
+# Choose among several with -DMPI_EXECUTABLE_SUFFIX=.mpich or -DMPI_C_COMPILER=...
+option(TERCET_MPI "Train across a cluster, if MPI is found" ON)
+if(TERCET_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(TERCET_MPI AND MPI_C_FOUND)
+  tercet_add_plugin(mpi SOURCES mpi.c LIBRARIES MPI::MPI_C)
+elseif(TERCET_MPI)
+  message(STATUS "No MPI: install libopenmpi-dev")
+endif()
+
 # GDCM's own CMake package refers to tools and bindings that distributions ship apart.
 find_path(GDCM_INCLUDE_DIR gdcmReader.h PATH_SUFFIXES gdcm-3.2 gdcm-3.0 gdcm)
 find_library(GDCM_IMAGE_LIBRARY gdcmMSFF)

@@ -5,9 +5,9 @@
 #include <strings.h>
 
 #include "core/memory.h"
+#include "core/names.h"
 #include "io/number.h"
 #include "records/records.h"
-#include "som/names.h"
 
 enum {
     PIECE_ROWS = 4096

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/memory.h"
-#include "som/names.h"
+#include "core/names.h"
 
 static tc_status copy_optional_name(const char *name, const char ***owner, const char **copy) {
     if (name)

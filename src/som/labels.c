@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "core/memory.h"
+#include "core/names.h"
 #include "ops/nearest.h"
-#include "som/names.h"
 #include "som/som.h"
 
 static tc_status check_rows(const tc_som *som, const int *nodes, size_t count,

@@ -8,8 +8,8 @@
 #include "core/finite.h"
 #include "core/hash.h"
 #include "core/memory.h"
+#include "core/names.h"
 #include "ops/nearest.h"
-#include "som/names.h"
 
 static tc_status allocate_arrays(tc_som *som) {
     tc_som_info *info = &som->info;

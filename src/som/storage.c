@@ -6,8 +6,8 @@
 
 #include "core/finite.h"
 #include "core/memory.h"
+#include "core/names.h"
 #include "model/model.h"
-#include "som/names.h"
 #include "som/som.h"
 
 static const char KIND[] = "som";

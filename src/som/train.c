@@ -6,23 +6,11 @@
 #include "core/hash.h"
 #include "core/memory.h"
 #include "ops/kohonen.h"
-#include "som/feed.h"
+#include "som/trainer.h"
 
 enum {
     ONLINE_ROUNDS = 16 /* visits to each block in an epoch, at least, lest the last prevail */
 };
-
-typedef struct Trainer {
-    tc_som *som;
-    tc_som_watcher watcher;
-    Feed feed;
-    Slice pace;      /* a rate and a radius; for the online rule, of each step */
-    Slice order;     /* of the online rule's rows */
-    Slice totals;    /* of the batch rule, over all blocks */
-    Sequence update; /* of the batch rule, from those totals */
-    int rounds;      /* of the online rule */
-    float *fetched;  /* the codebook after an epoch */
-} Trainer;
 
 /* ---- The schedule ---- */
 
@@ -42,7 +30,7 @@ static void pace_at(const tc_som_design *design, double epochs, float pace[2]) {
                      epochs / larger(design->cooling_epochs - held, 1));
 }
 
-static tc_status report(const Trainer *trainer, double share_of_epoch) {
+tc_status trainer_report(const Trainer *trainer, double share_of_epoch) {
     const tc_som_info *info = &trainer->som->info;
     const double done = (info->epochs_done + share_of_epoch) / info->design.epochs;
     if (trainer->watcher.progress && !trainer->watcher.progress(trainer->watcher.context, done))
@@ -51,9 +39,15 @@ static tc_status report(const Trainer *trainer, double share_of_epoch) {
     return TC_OK;
 }
 
+static Lattice lattice_for(const Trainer *trainer) {
+    const tc_som_design *design = &trainer->som->info.design;
+    return lattice_of(design->lattice, design->neighbourhood);
+}
+
 /* ---- The batch rule and the ring ---- */
 
-static void record_batch(Trainer *trainer, Lattice lattice) {
+void trainer_record_batch(Trainer *trainer) {
+    const Lattice lattice = lattice_for(trainer);
     Feed *feed = &trainer->feed;
     const Contest any = feed_contest(feed, feed->blocks);
     const Slice winners = store_floats(&feed->store, feed->block_rows);
@@ -80,14 +74,18 @@ static void record_ring(Trainer *trainer) {
     kohonen_add_ring_update(&trainer->update, &contest, winners, trainer->pace);
 }
 
+tc_status trainer_set_pace(Trainer *trainer) {
+    float pace[2];
+    pace_at(&trainer->som->info.design, trainer->som->info.epochs_done, pace);
+    return slice_write(trainer->pace, pace, 2);
+}
+
 /* Every block meets the same codebook, which is then updated once. */
 static tc_status run_frozen_epoch(Trainer *trainer) {
     Feed *feed = &trainer->feed;
-    float pace[2];
-    pace_at(&trainer->som->info.design, trainer->som->info.epochs_done, pace);
-    TRY(slice_write(trainer->pace, pace, 2));
+    TRY(trainer_set_pace(trainer));
     for (size_t i = 0; i < feed->block_count; i++) {
-        TRY(report(trainer, (double)i / (double)feed->block_count));
+        TRY(trainer_report(trainer, (double)i / (double)feed->block_count));
         TRY(feed_fetch(feed, &feed->blocks[i]));
         TRY(sequence_run(&feed->blocks[i].sequence));
     }
@@ -126,7 +124,7 @@ static tc_status run_online_epoch(Trainer *trainer) {
     for (size_t visit = 0; visit < trainer->rounds * feed->block_count; visit++) {
         Block *block = &feed->blocks[visit % feed->block_count];
         const size_t steps = divide_up(block->rows, trainer->rounds);
-        TRY(report(trainer, share));
+        TRY(trainer_report(trainer, share));
         for (size_t step = 0; step < steps; step++) {
             order[step] = (int)random_below(&random, block->rows);
             pace_at(&info->design, info->epochs_done + share, pace + 2 * step);
@@ -160,7 +158,7 @@ static bool has_converged(const tc_som *som, const float *after) {
     return sqrt(moved) <= info->design.tolerance * sqrt(spread);
 }
 
-static tc_status finish_epoch(Trainer *trainer) {
+tc_status trainer_finish_epoch(Trainer *trainer) {
     tc_som *som = trainer->som;
     TRY(slice_read(trainer->feed.codebook, trainer->fetched, som_weights(som)));
     if (!all_finite(trainer->fetched, som_weights(som)))
@@ -173,34 +171,41 @@ static tc_status finish_epoch(Trainer *trainer) {
     return TC_OK;
 }
 
-static tc_status train(Trainer *trainer, tc_device *device, const tc_rows *rows) {
-    tc_som *som = trainer->som;
+tc_status trainer_open(Trainer *trainer, tc_som *som, tc_device *device, const tc_rows *rows,
+                       const tc_som_watcher *watcher) {
+    *trainer = (Trainer){.som = som, .update = {.device = device}};
+    if (watcher)
+        trainer->watcher = *watcher;
     TRY(feed_open(&trainer->feed, som, device, rows, true));
-    TRY(ALLOCATE(trainer->fetched, som_weights(som)));
+    return ALLOCATE(trainer->fetched, som_weights(som));
+}
+
+void trainer_close(Trainer *trainer) {
+    sequence_clear(&trainer->update);
+    feed_close(&trainer->feed);
+    memory_free(trainer->fetched);
+}
+
+static tc_status train(Trainer *trainer) {
+    const tc_som *som = trainer->som;
     const tc_som_design *design = &som->info.design;
-    const Lattice lattice = lattice_of(design->lattice, design->neighbourhood);
     if (design->rule == TC_RULE_BATCH)
-        record_batch(trainer, lattice);
+        trainer_record_batch(trainer);
     else if (design->rule == TC_RULE_ONLINE)
-        record_online(trainer, lattice);
+        record_online(trainer, lattice_for(trainer));
     else
         record_ring(trainer);
     TRY(trainer->feed.store.status);
     while (!som->info.is_trained) {
         TRY(design->rule == TC_RULE_ONLINE ? run_online_epoch(trainer) : run_frozen_epoch(trainer));
-        TRY(finish_epoch(trainer));
+        TRY(trainer_finish_epoch(trainer));
     }
     return TC_OK;
 }
 
 tc_status tc_som_train(tc_som *som, tc_device *device, const tc_rows *rows,
                        const tc_som_watcher *watcher) {
-    Trainer trainer = {.som = som, .update = {.device = device}};
-    if (watcher)
-        trainer.watcher = *watcher;
-    const tc_status status = train(&trainer, device, rows);
-    sequence_clear(&trainer.update);
-    feed_close(&trainer.feed);
-    memory_free(trainer.fetched);
-    return status;
+    __attribute__((cleanup(trainer_close))) Trainer trainer = {0};
+    TRY(trainer_open(&trainer, som, device, rows, watcher));
+    return train(&trainer);
 }

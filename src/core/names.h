@@ -1,5 +1,5 @@
-#ifndef TERCET_SOM_NAMES_H
-#define TERCET_SOM_NAMES_H
+#ifndef TERCET_CORE_NAMES_H
+#define TERCET_CORE_NAMES_H
 
 #include <stddef.h>
 
@@ -13,5 +13,8 @@ tc_status names_copy(const char *const *names, size_t count, const char ***copy)
 
 /* The index of `name`, or -1. */
 int names_find(const char *const *names, int count, const char *name);
+
+/* Natural order, with z9 before z10, whatever the locale. 0 only for equal names. */
+int names_compare(const char *a, const char *b);
 
 #endif

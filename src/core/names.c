@@ -1,5 +1,6 @@
-#include "som/names.h"
+#include "core/names.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,4 +36,35 @@ int names_find(const char *const *names, int count, const char *name) {
         if (strcmp(names[i], name) == 0)
             return i;
     return -1;
+}
+
+static const char DIGITS[] = "0123456789";
+
+/* strverscmp would read the digits after a zero as a fraction, and put z010 before z9. */
+static int compare_naturally(const char *a, const char *b) {
+    while (*a && *b) {
+        if (!isdigit((unsigned char)*a) || !isdigit((unsigned char)*b)) {
+            if (*a != *b)
+                break;
+            a++;
+            b++;
+            continue;
+        }
+        a += strspn(a, "0");
+        b += strspn(b, "0");
+        const size_t length = strspn(a, DIGITS);
+        if (length != strspn(b, DIGITS))
+            return length < strspn(b, DIGITS) ? -1 : 1;
+        const int order = memcmp(a, b, length);
+        if (order)
+            return order;
+        a += length;
+        b += length;
+    }
+    return (unsigned char)*a - (unsigned char)*b;
+}
+
+int names_compare(const char *a, const char *b) {
+    const int order = compare_naturally(a, b);
+    return order ? order : strcmp(a, b);
 }

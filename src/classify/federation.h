@@ -1,0 +1,21 @@
+/* Federated averaging: each site trains on its own pictures, and takes the mean of all the sites'
+ * weights, in which each counts by its number of pictures. */
+#ifndef TERCET_CLASSIFY_FEDERATION_H
+#define TERCET_CLASSIFY_FEDERATION_H
+
+#include "classify/classifier.h"
+
+/* Checks that the ranks start alike, and gives this one's share of all their pictures. */
+tc_status federation_begin(const tc_classifier *classifier, const tc_training *training,
+                           size_t count, double *share);
+
+/* Gives every rank the preprocessing of all their pictures together. */
+tc_status federation_calibrate(const tc_cluster *cluster, double share, Preprocessing *own);
+
+/* Replaces the net's weights by the mean. */
+tc_status federation_average(const tc_cluster *cluster, double share, tc_net *net);
+
+/* A checksum of the net's weights, short enough to be exact in any reader of JSON. */
+uint64_t federation_origin(const tc_classifier *classifier);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(tercet PRIVATE cluster.c names.c)

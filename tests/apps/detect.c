@@ -1,0 +1,58 @@
+#include "shell.h"
+
+static void set_up(void) {
+    scratch_enter();
+    shell(0, "tercet draw patches train --count 60");
+}
+
+TestSuite(detect, .init = set_up, .fini = scratch_leave);
+
+#define TRAIN                                                                                      \
+    "tercet-detect train train --size 32 --population 12 --copies 2 --device simd --threads 1 "
+
+Test(detect, trains_predicts_scans_and_shows_its_detectors) {
+    shell(0, TRAIN "-o model --generations 15 --group 'synthetic-(.)'; tercet draw patches test "
+                   "--count 40 --seed 2");
+    cr_assert_gt(number_at(shell_json("tercet-detect evaluate model test --json"), "accuracy"),
+                 0.9);
+    shell(0, "cp test/kidney/synthetic-1.png =a.png; echo =a.png | tercet-detect predict model -");
+    ASSERT_CONTAINS(out, "file,label,kidney,other\n'=a.png,kidney,0.");
+    shell(0, "tercet inspect model");
+    ASSERT_CONTAINS(out, "detector 8 fires when the sum is above");
+
+    /* The model sees patches at half their size, but the regions are in the slice's own pixels. */
+    shell(0, "tercet draw slices slices --count 2 >.log; cp slices/with/synthetic-1.png =b.png;"
+             "tercet-detect scan model =b.png -o found --threshold 0.8 >/dev/null;"
+             "awk -F, 'NR > 1 { printf \"%s %.0f\\n\", $1, ($3 - 19) / 70.4 }' found/regions.csv | "
+             "sort");
+    cr_assert_str_eq(out, "'=b.png 1\n'=b.png 3\n");
+    cr_assert_eq(number_at(shell_json("tercet inspect found/=b.heat.png --json"), "width"), 320);
+}
+
+Test(detect, scans_what_it_can_and_overwrites_no_input) {
+    shell(0, TRAIN
+          "-o model --generations 1; tercet draw slices s --count 2; mkdir in;"
+          "cp s/with/*.png in/a.png; cp in/a.png in/a.heat.png; head -c 99 in/a.png >in/cut.png");
+    shell(1, "tercet-detect scan model in -o in");
+    ASSERT_CONTAINS(err, "in/cut.png");
+    shell(0, "cmp in/a.png in/a.heat.png; ls in/a.2.overlay.png in/regions.csv");
+}
+
+Test(detect, refuses_before_it_trains) {
+    shell(1, TRAIN "-o absent/model");
+    ASSERT_CONTAINS(err, "cannot be written");
+    shell(1, TRAIN "-o train/other/synthetic-0.png");
+    ASSERT_CONTAINS(err, "is an input");
+    shell(2, TRAIN "-o model --detectors 65");
+    shell(1, "rm -r train/other;" TRAIN "-o model");
+    ASSERT_CONTAINS(err, "only one class");
+}
+
+Test(detect, saves_when_interrupted_and_resumes_to_the_same_model) {
+    shell(1, TRAIN "-o model --generations 1000000 2>log & until grep -qs generation log; do sleep "
+                   "0.01; done; kill $!; wait $!");
+    shell(0, "n=$(($(sed -n 's/.*after generation \\([0-9]*\\);.*/\\1/p' log) + 3));" TRAIN
+             "-o model --generations $n --resume;" TRAIN
+             "-o unbroken --generations $n; cmp model unbroken; test ! -e model.checkpoint");
+    ASSERT_CONTAINS(err, "going on after generation");
+}
