@@ -88,6 +88,9 @@ function(tercet_add_kernels target)
     file(STRINGS ${source} narrow_lines REGEX "#include .*narrow")
     if(narrow_lines)
       list(APPEND levels ${TERCET_BYTE_LEVEL})
+      # Or GCC moves a tile's integer additions to the end, and spills all of its products.
+      set_source_files_properties(${stem}.simd.c PROPERTIES
+        COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-tree-reassoc;-fno-tree-ter>")
     elseif(TERCET_BYTE_LEVEL)
       list(GET TERCET_LEVELS 0 base)
       set(alias "#define tc_${name}_${TERCET_BYTE_LEVEL} tc_${name}_${base}\n")

@@ -70,6 +70,7 @@ static tc_status read_traits(CUdevice handle, Traits *traits) {
                        .units = units,
                        /* Leaves room for two groups on a multiprocessor. */
                        .scratch_floats = larger(shared_bytes / 2, 48 << 10) / (int)sizeof(float),
+                       .lone_scratch_floats = shared_bytes / (int)sizeof(float),
                        .largest_buffer = free_bytes,
                        .memory = free_bytes};
     return TC_OK;
@@ -143,7 +144,7 @@ static tc_status cuda_record(tc_device *device, const Launch *launches, int coun
     Recording *recording = NULL;
     enter(device);
     const tc_status status = recording_create(&session->modules, launches, count,
-                                              device->traits.scratch_floats, &recording);
+                                              grid_scratch_limit(device, 1), &recording);
     *handle = recording;
     return status;
 }

@@ -15,6 +15,7 @@
 #define LOCAL
 #define restrict __restrict__
 #define UNROLL_FULLY _Pragma("unroll")
+#define NEVER_UNROLL _Pragma("unroll 1")
 #define UNROLL_TWICE _Pragma("unroll 2")
 #define UNROLL_DEPTH _Pragma("unroll 8")
 #define UNROLL_FOR_LATENCY _Pragma("unroll 8")
@@ -168,10 +169,9 @@ FUNCTION void copies_wait() {
 
 #define REDUCTION(name, combine)                                                                   \
     FUNCTION float name(vf x, float *exchange) {                                                   \
-        const unsigned gang = 0xffU << (threadIdx.x % 32 / GANG_THREADS * GANG_THREADS);           \
         float own = combine(combine(x.x, x.z), combine(x.y, x.w));                                 \
         UNROLL_FULLY for (int distance = GANG_THREADS / 2; distance > 0; distance /= 2) {          \
-            own = combine(own, __shfl_xor_sync(gang, own, distance));                              \
+            own = combine(own, __shfl_xor_sync(~0U, own, distance));                               \
         }                                                                                          \
         return own;                                                                                \
     }

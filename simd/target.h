@@ -14,6 +14,7 @@
 #define BUNCH 1
 #define GLOBAL
 #define LOCAL
+#define NEVER_UNROLL
 #define UNROLL_FOR_LATENCY
 #define group_barrier() ((void)0)
 

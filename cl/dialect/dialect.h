@@ -24,8 +24,8 @@
 /* `count` is a constant of the variant, so that arrays indexed by `i` stay in registers. */
 #define UNROLLED(i, count) UNROLL_FULLY for (int i = 0; i < (count); i++)
 
-/* Deals 0..count-1 to the gangs of this group. */
-#define DEALT(i, count) for (int i = GANG; i < (count); i += GANGS)
+/* Deals 0..count-1 to the gangs of this group. Unrolling would cost a division by GANGS. */
+#define DEALT(i, count) NEVER_UNROLL for (int i = GANG; i < (count); i += GANGS)
 
 /* Shares 0..count-1 among all gangs of the launch, a run of neighbours to each group. */
 #define SPREAD(i, count)                                                                           \

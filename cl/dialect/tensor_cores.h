@@ -33,18 +33,26 @@ FUNCTION Window window_zero(void) {
 
 FUNCTION WindowWeights window_load_weights(GLOBAL const int *from, int pitch) {
     const int item = GANG % 4 + 4 * IS_RIGHT_COLUMN;
-    GLOBAL const int *own = from + THREAD_IN_FOUR * pitch + 4 * item;
-    const WindowWeights weights = {
-        {*(GLOBAL const vi *)own, *(GLOBAL const vi *)(own + 4 * pitch)}};
+    GLOBAL const int *own = from + 2 * THREAD_IN_FOUR * pitch + 4 * item;
+    const WindowWeights weights = {{*(GLOBAL const vi *)own, *(GLOBAL const vi *)(own + pitch)}};
     return weights;
 }
 
+/* The order of the depth is free, so a thread takes two neighbouring words. */
 FUNCTION WindowPixels window_load_pixels(GLOBAL const int *upper, GLOBAL const int *lower,
-                                         ptrdiff_t across) {
-    const int own = (IS_RIGHT_COLUMN ? (int)across : 0) + THREAD_IN_FOUR;
-    GLOBAL const unsigned *rows[2] = {(GLOBAL const unsigned *)upper + own,
-                                      (GLOBAL const unsigned *)lower + own};
-    const WindowPixels pixels = {{rows[0][0], rows[1][0], rows[0][4], rows[1][4]}};
+                                         ptrdiff_t across, const bool is_aligned) {
+    const int own = (IS_RIGHT_COLUMN ? (int)across : 0) + 2 * THREAD_IN_FOUR;
+    WindowPixels pixels;
+    UNROLLED (row, 2) {
+        GLOBAL const unsigned *words = (GLOBAL const unsigned *)(row ? lower : upper) + own;
+        uint2 pair;
+        if (is_aligned)
+            pair = *(GLOBAL const uint2 *)words;
+        else
+            pair.x = words[0], pair.y = words[1];
+        pixels.words[row] = pair.x;
+        pixels.words[2 + row] = pair.y;
+    }
     return pixels;
 }
 
@@ -73,28 +81,53 @@ FUNCTION Window window_add(Window window, WindowPixels pixels, WindowWeights wei
     return window;
 }
 
-/* The two columns come in either order, which a maximum does not mind; `is_sorted` asks for theirs.
- */
-FUNCTION void window_unpack(vi places[4], Window window, const bool is_sorted) {
-    UNROLLED (row, 2) {
-        unsigned columns[2][4];
-        UNROLLED (i, 4) {
-            const unsigned first = window.sums[i][2 * row];
-            const unsigned second = window.sums[i][2 * row + 1];
-            const unsigned kept = IS_RIGHT_COLUMN ? second : first;
-            unsigned swapped;
-            __asm__ volatile("shfl.sync.bfly.b32 %0, %1, 4, 31, -1;"
-                             : "=r"(swapped)
-                             : "r"(IS_RIGHT_COLUMN ? first : second));
-            columns[0][i] = is_sorted && IS_RIGHT_COLUMN ? swapped : kept;
-            columns[1][i] = is_sorted && IS_RIGHT_COLUMN ? kept : swapped;
-        }
-        UNROLLED (column, 2) {
-            vi *place = &places[2 * row + column];
-            place->x = columns[column][0], place->y = columns[column][1];
-            place->z = columns[column][2], place->w = columns[column][3];
-        }
+/* A thread's sums in one row of the window: for its own lanes, or for those of its partner. */
+FUNCTION vi window_part(Window window, int row, bool is_own) {
+    const int part = 2 * row;
+    const bool is_second = IS_RIGHT_COLUMN == is_own;
+    vi sums;
+    sums.x = is_second ? window.sums[0][part + 1] : window.sums[0][part];
+    sums.y = is_second ? window.sums[1][part + 1] : window.sums[1][part];
+    sums.z = is_second ? window.sums[2][part + 1] : window.sums[2][part];
+    sums.w = is_second ? window.sums[3][part + 1] : window.sums[3][part];
+    return sums;
+}
+
+FUNCTION unsigned word_from_partner(unsigned word) {
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %0, 4, 31, -1;" : "+r"(word));
+    return word;
+}
+
+FUNCTION unsigned half_of(float x) {
+    unsigned halves;
+    __asm__("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(halves) : "f"(0.F), "f"(x));
+    return halves;
+}
+
+#define EACH_WORD(name, Vector, each)                                                              \
+    FUNCTION vi name(Vector all) {                                                                 \
+        vi result;                                                                                 \
+        result.x = each(all.x), result.y = each(all.y);                                            \
+        result.z = each(all.z), result.w = each(all.w);                                            \
+        return result;                                                                             \
     }
+EACH_WORD(from_partner, vi, word_from_partner)
+EACH_WORD(vi_half_of, vf, half_of)
+
+FUNCTION void window_unpack(vi places[4], Window window) {
+    UNROLLED (row, 2) {
+        const vi own = window_part(window, row, true);
+        const vi other = from_partner(window_part(window, row, false));
+        places[2 * row] = IS_RIGHT_COLUMN ? other : own;
+        places[2 * row + 1] = IS_RIGHT_COLUMN ? own : other;
+    }
+}
+
+FUNCTION vi window_largest(Window window, const int format) {
+    const vi own = larger_sum(window_part(window, 0, true), window_part(window, 1, true), format);
+    const vi other =
+        larger_sum(window_part(window, 0, false), window_part(window, 1, false), format);
+    return larger_sum(own, from_partner(other), format);
 }
 
 #endif

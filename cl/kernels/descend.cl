@@ -3,6 +3,7 @@
 
 KERNEL(descend) {
     const Step step = *state;
+    const Learners all = {weights, momenta, energies};
     SPREAD (vector, args.vectors) {
         const int at = vector * LANES;
         vf slope = vf_load(gradient + at);
@@ -13,6 +14,6 @@ KERNEL(descend) {
             if (!step.is_last_part)
                 continue;
         }
-        descend_at(at, slope, args.rule, step, momenta, energies, weights);
+        learner_descend(all, at, learner_load(all, at, args.rule), slope, args.rule, step);
     }
 }

@@ -6,9 +6,10 @@
 
 KERNEL(descend_dense) {
     const Step step = *state;
+    const Learners all = {weights, momenta, energies};
     const int width = variant.vectors * LANES;
     const int across = args.pitch / width;
-    SPREAD (item, ceiling(args.rows, variant.rows) * across) {
+    SPREAD (item, args.rows / variant.rows * across) {
         const int top = item / across * variant.rows;
         const int left = item % across * width;
         UNROLLED (row, variant.rows)
@@ -21,22 +22,31 @@ KERNEL(descend_dense) {
                 }
             }
 
+        /* These loads are on their way while the gradient is made. */
+        Learner learners[TILE_MOST_ROWS][TILE_MOST_VECTORS];
+        UNROLLED (row, variant.rows)
+            UNROLLED (v, variant.vectors)
+                learners[row][v] =
+                    learner_load(all, (top + row) * args.pitch + left + v * LANES, args.rule);
         Tile sums;
         tile_clear(sums, variant.rows, variant.vectors);
+        GLOBAL const float *inputs = input + top;
+        GLOBAL const float *slopes = gradient + left;
         UNROLL_FOR_LATENCY for (int image = 0; image < args.images; image++) {
+            float factors[BUNCH];
             UNROLLED (row, variant.rows) {
-                const vf factor =
-                    vf_splat(input[image * args.input_pitch + least(top + row, args.rows - 1)]);
+                if (row % BUNCH == 0)
+                    bunch_load(factors, inputs + row);
                 UNROLLED (v, variant.vectors)
-                    sums[row][v] = vf_madd(
-                        factor, vf_load(gradient + image * args.gradient_pitch + left + v * LANES),
-                        sums[row][v]);
+                    sums[row][v] = vf_madd(vf_splat(factors[row % BUNCH]),
+                                           vf_load(slopes + v * LANES), sums[row][v]);
             }
+            inputs += args.input_pitch;
+            slopes += args.gradient_pitch;
         }
         UNROLLED (row, variant.rows)
-            if (top + row < args.rows)
-                UNROLLED (v, variant.vectors)
-                    descend_at((top + row) * args.pitch + left + v * LANES, sums[row][v], args.rule,
-                               step, momenta, energies, weights);
+            UNROLLED (v, variant.vectors)
+                learner_descend(all, (top + row) * args.pitch + left + v * LANES, learners[row][v],
+                                sums[row][v], args.rule, step);
     }
 }

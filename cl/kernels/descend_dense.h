@@ -7,8 +7,8 @@
 #include "kernels/parts/descent.h"
 
 typedef struct {
-    int rows, pitch, images;
-    int input_pitch, gradient_pitch;
+    int rows, input_pitch; /* multiples of 4 */
+    int pitch, gradient_pitch, images;
     DescentRule rule;
 } descend_dense_args;
 
@@ -18,8 +18,8 @@ typedef struct {
 
 #define descend_dense_BUFFERS(READS, WRITES)                                                       \
     READS(float, input)                                                                            \
-    READS(float, gradient) READS(Step, state) WRITES(float, momenta) WRITES(float, energies)       \
-        WRITES(float, weights)
+    READS(float, gradient)                                                                         \
+    READS(Step, state) WRITES(float, momenta) WRITES(float, energies) WRITES(float, weights)
 #define descend_dense_VARIANTS(VARIANT)                                                            \
     VARIANT(tile_2x4, ON_CPU, 1, 2, 4) VARIANT(tile_4x1, ON_ANY, 32, 4, 1)
 KERNEL_SIGNATURE(descend_dense)

@@ -23,7 +23,7 @@ FUNCTION vi repay_borrow(vi pair) {
 }
 
 FUNCTION void stage_window(Narrow conv, GLOBAL const int *input, Spot spot, int words,
-                           LOCAL int *staged, ptrdiff_t position_step, const bool takes_odd) {
+                           LOCAL int *staged, ptrdiff_t position_step, bool takes_odd) {
     vi rows[4][4];
     UNROLLED (y, 4) {
         GLOBAL const int *pixels =
@@ -52,11 +52,9 @@ FUNCTION void multiply_position(Narrow conv, LOCAL const int *staged, GLOBAL con
     for (int part = 0; part < 2 * ceiling(conv.in.pixel, LANES);
          part++, staged += shape.windows * LANES) {
         const int lanes = least(LANES, conv.in.pixel - part / 2 * LANES);
-        for (int lane = 0; lane < lanes; lane++, filter += conv.pitch)
-            UNROLLED (w, shape.windows)
-                UNROLLED (v, shape.vectors)
-                    sums[w][v] = vi_dot_pairs(sums[w][v], vi_splat(staged[w * LANES + lane]),
-                                              vi_load(filter + v * LANES));
+        UNROLL_TWICE for (int lane = 0; lane < lanes; lane++, filter += conv.pitch)
+            UNROLLED (w, shape.windows) UNROLLED (v, shape.vectors) sums[w][v] = vi_dot_pairs(
+                sums[w][v], vi_splat(staged[w * LANES + lane]), vi_load(filter + v * LANES));
     }
     UNROLLED (w, shape.windows)
         UNROLLED (v, shape.vectors)
@@ -93,11 +91,18 @@ KERNEL(narrow_winograd) {
         spots[w] = w < count ? spot_after(windows_of(conv), spots[w - 1]) : spots[0];
 
     for (int word = 0; word < conv.in.pixel; word += LANES)
-        DEALT (w, variant.windows)
-            UNROLLED (parity, 2)
-                stage_window(conv, input + word, spots[w], conv.in.pixel - word,
-                             staged + (2 * word + parity * LANES) * variant.windows + w * LANES,
-                             args.position_step, parity);
+        DEALT (w, variant.windows) {
+            LOCAL int *even = staged + 2 * word * variant.windows + w * LANES;
+            for (int parity = 0; parity < 2; parity++) {
+                LOCAL int *place = even + parity * LANES * variant.windows;
+                if (conv.in.pixel - word >= LANES)
+                    stage_window(conv, input + word, spots[w], LANES, place, args.position_step,
+                                 parity);
+                else
+                    stage_window(conv, input + word, spots[w], conv.in.pixel - word, place,
+                                 args.position_step, parity);
+            }
+        }
 
     for (int channel = 0; channel < conv.pitch; channel += variant.vectors * LANES) {
         group_barrier();
@@ -112,8 +117,14 @@ KERNEL(narrow_winograd) {
                 vi sums[4];
                 transform_products(sums, products + (w * variant.vectors + v) * LANES,
                                    product_step);
-                finish_spot(conv, output, spots[w], channel + v * LANES, sums, vi_load(biases),
-                            vf_from_bits(vi_load(biases + conv.pitch)), FORMAT_BYTE);
+                const vi bias = vi_load(biases);
+                const vf scale = vf_from_bits(vi_load(biases + conv.pitch));
+                if (conv.pools)
+                    finish_pooled(conv, output, spots[w], channel + v * LANES,
+                                  largest_of_four(sums, FORMAT_BYTE), bias, scale, FORMAT_BYTE);
+                else
+                    finish_unpooled(conv, output, spots[w], channel + v * LANES, sums, bias, scale,
+                                    FORMAT_BYTE);
             }
         }
     }

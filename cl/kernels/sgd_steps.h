@@ -28,33 +28,41 @@ typedef struct SgdLayer {
     int values;  /* where its outputs, and its deltas, start among those of all layers */
 } SgdLayer;
 
-typedef struct SgdRates {
-    float first, rest;
-} SgdRates;
+/* The layers are in a buffer, because a GPU cannot index its arguments. */
+typedef struct SgdState {
+    SgdLayer layers[SGD_MOST_LAYERS];
+    float first_rate, rate;
+} SgdState;
 
 typedef struct {
-    SgdLayer layers[SGD_MOST_LAYERS];
-    int layer_count;
+    int layer_count, first_pitch;
     int values;       /* floats of all layers' outputs */
     int strand_pitch; /* the widest pitch after the first layer */
+    int weight_floats;
     int steps, gram_pitch;
     int is_tanh; /* the activation; otherwise a clamp */
     float low, high;
     float clip;
 } sgd_steps_args;
 
-typedef NoVariant sgd_steps_variant;
+typedef struct {
+    int is_near; /* `weights` and `pending` are worked on in scratch */
+} sgd_steps_variant;
 
-#define SGD_GANGS 64
+#define SGD_GANGS 32
 #define SGD_SCRATCH(args)                                                                          \
     (2 * (args).values + SGD_STRANDS * (args).strand_pitch + 8 * SGD_GANGS + SGD_MOST_STEPS)
 
+#define SGD_NEAR_SCRATCH(args) ((args).weight_floats + SGD_MOST_STEPS * (args).first_pitch)
+
 #define sgd_steps_BUFFERS(READS, WRITES)                                                           \
-    READS(SgdRates, rates)                                                                         \
+    READS(SgdState, state)                                                                         \
     READS(Slot, slots)                                                                             \
-    READS(float, starts) READS(float, gram) WRITES(float, pending) WRITES(float, rows)             \
-        WRITES(float, weights) WRITES(float, scores)
-#define sgd_steps_VARIANTS(VARIANT) VARIANT(plain, ON_ANY, SGD_GANGS, 0)
+    READS(float, starts)                                                                           \
+    READS(float, gram)                                                                             \
+    WRITES(float, pending) WRITES(float, rows) WRITES(float, weights) WRITES(float, scores)
+#define sgd_steps_VARIANTS(VARIANT)                                                                \
+    VARIANT(far, ON_ANY, SGD_GANGS, 0) VARIANT(near, ON_GPU, SGD_GANGS, 1)
 KERNEL_SIGNATURE(sgd_steps)
 
 #endif

@@ -20,6 +20,7 @@
 #define group_barrier()
 /* Plain "unroll" would be spent before inlining has made the count a constant. */
 #define UNROLL_FULLY _Pragma("clang loop unroll(full)")
+#define NEVER_UNROLL
 #define UNROLL_FOR_LATENCY _Pragma("nounroll")
 #else
 #define GANGS ((int)get_local_size(0) / (LANES / WIDTH))
@@ -30,6 +31,7 @@
 #define VECTOR_ALIGNMENT 16
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define UNROLL_FULLY _Pragma("unroll")
+#define NEVER_UNROLL _Pragma("unroll 1")
 #define UNROLL_FOR_LATENCY _Pragma("unroll 8")
 #endif
 

@@ -162,7 +162,7 @@ typedef struct DenseShape {
     int images, rows, pitch;
 } DenseShape;
 
-static const DenseShape DENSES[] = {{3, 5, 64}, {1, 1, 32}, {33, 131, 96}};
+static const DenseShape DENSES[] = {{3, 12, 64}, {1, 4, 32}, {33, 132, 96}};
 
 /* Adam's first step moves each weight by the rate, against the sign of its gradient. */
 static tc_status descend_dense(Check *check, const void *given) {

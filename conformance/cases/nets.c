@@ -39,6 +39,7 @@ static const NetShape TRAINED[] = {
      "avgpool 2, conv 4, tanh, conv 6 size=5 stride=2 pad=2, relu, maxpool 3 stride=1, conv 3 "
      "size=2"},
     {2, {17, 19, 1}, "conv 17, tanh, conv 18, tanh, avgpool 3 stride=2, conv 4, dense 2"},
+    {5, {2, 6, 3}, "dense 9, relu, dense 2"},
     {9, {3, 5, 7}, "dense 33, batchnorm, hardtanh, dense 4"}};
 
 /* Bounds through a whole net would be too loose to mean anything, and the cases above have the

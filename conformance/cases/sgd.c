@@ -101,4 +101,4 @@ static tc_status per_image(Check *check, const void *given) {
     return status;
 }
 
-const Case SGD_CASES[] = {WHOLE_CASE("per-image-descent", per_image, SHAPES, 2), {0}};
+const Case SGD_CASES[] = {CASE("per-image-descent", per_image, SHAPES, 2), {0}};

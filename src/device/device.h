@@ -22,6 +22,7 @@ typedef struct Traits {
     int most_gangs;          /* in a group */
     int units;               /* cores or multiprocessors; results never depend on it */
     int scratch_floats;      /* for a group */
+    int lone_scratch_floats; /* for the only group of a launch, where that is more */
     uint64_t largest_buffer; /* bytes */
     uint64_t memory;         /* bytes */
 } Traits;

@@ -34,6 +34,12 @@ int grid_gangs(const tc_device *device, const Variant *variant);
  * all devices of a kind, so that choices made by it give the same sums on each. */
 int grid_breadth(const tc_device *device);
 
+/* The most scratch that each of so many groups can have. */
+static inline int grid_scratch_limit(const tc_device *device, int groups) {
+    return larger(device->traits.scratch_floats,
+                  groups == 1 ? device->traits.lone_scratch_floats : 0);
+}
+
 /* The dialect's SKEW. */
 static inline int grid_skew(const tc_device *device) {
     return device->traits.bunch > 1 ? device->traits.bunch : device->traits.lanes;

@@ -19,7 +19,7 @@ static tc_status make_room(Sequence *sequence) {
 }
 
 static tc_status check_grid(const tc_device *device, const Kernel *kernel, Grid grid) {
-    if (!grid.variant || grid.scratch_floats > device->traits.scratch_floats)
+    if (!grid.variant || grid.scratch_floats > grid_scratch_limit(device, grid.groups))
         return FAIL(TC_TOO_LARGE, "%s has too little local memory for the %s kernel",
                     device->info.id, kernel->name);
     return TC_OK;

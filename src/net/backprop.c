@@ -123,7 +123,9 @@ static size_t choose_unmade(const Backprop *backprop) {
     const Plan *plan = &backprop->plan;
     const int first = backprop->first_trained;
     const bool suits = plan->stages[first].kind == STAGE_DENSE &&
-                       backprop->capacity == plan->batch && plan->batch <= MOST_IMAGES_UNMADE;
+                       backprop->capacity == plan->batch && plan->batch <= MOST_IMAGES_UNMADE &&
+                       plan_dense_depth(plan, first) % 4 == 0 &&
+                       plan->maps[first].map.image % 4 == 0;
     return suits ? (size_t)plan_dense_depth(plan, first) * plan->maps[first + 1].map.pixel : 0;
 }
 

@@ -20,21 +20,21 @@ static const float DEFAULT_CLIP = 5;
 struct tc_sgd {
     tc_examples examples;
     tc_net *net; /* a copy, for its layout */
-    sgd_steps_args args;
+    SgdLayers layers;
     Store store;
     SgdBlock block;
     bool is_one_block;
-    Slice weights, rates, slots, gram_rows, pending, scores;
+    Slice weights, state, slots, gram_rows, pending, scores;
     Slot *host_slots;
     Sequence sequence;
     int recorded_steps;
 };
 
 static tc_status upload_layers(tc_sgd *sgd, const tc_net *net) {
-    const size_t floats = sgd_layers_floats(&sgd->args);
+    const size_t floats = sgd->layers.args.weight_floats;
     AUTO_FREE float *packed = NULL;
     TRY(ALLOCATE(packed, floats));
-    sgd_layers_exchange(&sgd->args, net, packed, true);
+    sgd_layers_exchange(&sgd->layers, net, packed, true);
     sgd->weights = store_copy(&sgd->store, packed, floats);
     return sgd->store.status;
 }
@@ -49,7 +49,7 @@ static tc_status set_up(tc_sgd *sgd, const tc_net *net, tc_sgd_options options) 
     const size_t count = sgd->examples.count;
     REQUIRE(options.clip >= 0, "the clip must not be negative");
     REQUIRE(options.block <= LARGEST_BLOCK, "a block has at most %d images", LARGEST_BLOCK);
-    TRY(sgd_layers_describe(store->device, net, &sgd->args));
+    TRY(sgd_layers_describe(store->device, net, &sgd->layers));
     TRY(net_check_examples(net, &sgd->examples));
     TRY(net_copy_layout(net, &sgd->net));
     TRY(upload_layers(sgd, net));
@@ -59,15 +59,15 @@ static tc_status set_up(tc_sgd *sgd, const tc_net *net, tc_sgd_options options) 
     sgd->is_one_block = capacity == count;
     sgd->block = (SgdBlock){.images = sgd->examples.images,
                             .pixels = (int)shape_values(net->info.input),
-                            .outputs = sgd->args.layers[0].outputs,
+                            .outputs = sgd->layers.state.layers[0].outputs,
                             .capacity = (int)capacity};
-    sgd->rates = store_floats(store, sizeof(SgdRates) / sizeof(float));
+    sgd->state = store_floats(store, sizeof(SgdState) / sizeof(float));
     sgd->slots = store_floats(store, capacity * sizeof(Slot) / sizeof(float));
     sgd->scores = store_floats(store, capacity * net->info.outputs);
-    sgd->pending = store_floats(store, (size_t)RUN_STEPS * sgd->args.layers[0].pitch);
-    sgd->args.gram_pitch = pitch_of(store->device, (int)capacity);
-    sgd->args.clip = options.clip > 0 ? options.clip : DEFAULT_CLIP;
-    sgd->gram_rows = store_floats(store, (size_t)RUN_STEPS * sgd->args.gram_pitch);
+    sgd->pending = store_floats(store, (size_t)RUN_STEPS * sgd->layers.state.layers[0].pitch);
+    sgd->layers.args.gram_pitch = pitch_of(store->device, (int)capacity);
+    sgd->layers.args.clip = options.clip > 0 ? options.clip : DEFAULT_CLIP;
+    sgd->gram_rows = store_floats(store, (size_t)RUN_STEPS * sgd->layers.args.gram_pitch);
     sgd_block_allocate(store, &sgd->block, net->weights);
     TRY(store->status);
     TRY(ALLOCATE(sgd->host_slots, capacity));
@@ -101,6 +101,17 @@ void tc_sgd_destroy(tc_sgd *sgd) {
     memory_free(sgd);
 }
 
+static int scratch_for(const sgd_steps_args *args, const Variant *variant) {
+    const sgd_steps_variant *shape = variant->values;
+    return SGD_SCRATCH(*args) + (shape->is_near ? SGD_NEAR_SCRATCH(*args) : 0);
+}
+
+/* The more that is in scratch, the better. */
+static double steps_cost(const tc_device *device, const Variant *variant, const void *args) {
+    const int floats = scratch_for(args, variant);
+    return floats <= grid_scratch_limit(device, 1) ? 1. / floats : INFINITY;
+}
+
 static void add_run(tc_sgd *sgd, int first, int steps) {
     const SgdBlock *block = &sgd->block;
     const Slice slots = slice_after(sgd->slots, first * sizeof(Slot) / sizeof(float));
@@ -115,10 +126,11 @@ static void add_run(tc_sgd *sgd, int first, int steps) {
                                                   .c = {sgd->pending, block->rows.pitch},
                                                   .clamp = NO_CLAMP,
                                                   .usual_rows = RUN_STEPS});
-    sgd_steps_args args = sgd->args;
+    sgd_steps_args args = sgd->layers.args;
     args.steps = steps;
-    const Grid grid = {sgd_steps_kernel.variants, 1, SGD_SCRATCH(args)};
-    LAUNCH(&sgd->sequence, sgd_steps, grid, args, .rates = sgd->rates, .slots = slots,
+    const Variant *variant = grid_choose(sgd->store.device, &sgd_steps_kernel, steps_cost, &args);
+    const Grid grid = {variant, 1, scratch_for(&args, variant)};
+    LAUNCH(&sgd->sequence, sgd_steps, grid, args, .state = sgd->state, .slots = slots,
            .starts = block->starts.slice, .gram = sgd->gram_rows, .pending = sgd->pending,
            .rows = block->rows.slice, .weights = sgd->weights,
            .scores = slice_after(sgd->scores, (size_t)first * sgd->net->info.outputs));
@@ -156,7 +168,9 @@ tc_status tc_sgd_steps(tc_sgd *sgd, const size_t *examples, size_t count, float 
             "the learning rates must be finite numbers, 0 or more");
     for (size_t i = 0; i < count; i++)
         REQUIRE(examples[i] < sgd->examples.count, "there is no example %zu", examples[i]);
-    TRY(slice_write(sgd->rates, &(SgdRates){first_rate, rate}, sizeof(SgdRates) / sizeof(float)));
+    sgd->layers.state.first_rate = first_rate;
+    sgd->layers.state.rate = rate;
+    TRY(slice_write(sgd->state, &sgd->layers.state, sizeof(SgdState) / sizeof(float)));
     const size_t most = sgd->block.capacity;
     for (size_t first = 0; first < count; first += most)
         TRY(take_steps(sgd, examples + first, (int)(count - first < most ? count - first : most),
@@ -167,7 +181,7 @@ tc_status tc_sgd_steps(tc_sgd *sgd, const size_t *examples, size_t count, float 
 tc_status tc_sgd_fetch(tc_sgd *sgd, tc_net *net) {
     REQUIRE(sgd && net && net_has_same_layers(net, sgd->net),
             "the net differs from the one being trained");
-    const size_t floats = sgd_layers_floats(&sgd->args);
+    const size_t floats = sgd->layers.args.weight_floats;
     AUTO_FREE float *packed = NULL;
     TRY(ALLOCATE(packed, floats));
     TRY(slice_read(sgd->weights, packed, floats));
@@ -175,7 +189,7 @@ tc_status tc_sgd_fetch(tc_sgd *sgd, tc_net *net) {
         TRY(sgd_block_fold(&sgd->block, true));
     TRY(slice_read(sgd->block.weights.slice, net->weights,
                    net_tensor_of(net, 0, TENSOR_WEIGHT)->count));
-    sgd_layers_exchange(&sgd->args, net, packed, false);
+    sgd_layers_exchange(&sgd->layers, net, packed, false);
     if (!all_finite(net->weights, net->info.weight_count))
         return FAIL(
             TC_DIVERGED,

@@ -6,12 +6,15 @@
 #include "net/net.h"
 #include "ops/store.h"
 
-/* Describes the layers and the activation, or says why the net is no perceptron. */
-tc_status sgd_layers_describe(const tc_device *device, const tc_net *net, sgd_steps_args *args);
+typedef struct SgdLayers {
+    sgd_steps_args args;
+    SgdState state;
+} SgdLayers;
 
-size_t sgd_layers_floats(const sgd_steps_args *args);
+/* Describes the layers and the activation, or says why the net is no perceptron. */
+tc_status sgd_layers_describe(const tc_device *device, const tc_net *net, SgdLayers *described);
 
 /* Copies the weights from the net to `packed`, or back. */
-void sgd_layers_exchange(const sgd_steps_args *args, const tc_net *net, float *packed, bool packs);
+void sgd_layers_exchange(const SgdLayers *described, const tc_net *net, float *packed, bool packs);
 
 #endif

@@ -30,7 +30,8 @@ typedef struct Descent {
 void learning_add_descent(Sequence *sequence, Slice step, const Descent *descent, Slice weights);
 
 /* Moves the weights before `first`, which are a dense layer's matrix, given the layer's input and
- * the gradient of its output. The batch must not come in parts. */
+ * the gradient of its output. Its rows are a multiple of 4, and the batch does not come in parts.
+ */
 void learning_add_dense_descent(Sequence *sequence, Slice step, const Descent *descent, int images,
                                 Matrix input, Matrix gradient, Matrix weights);
 

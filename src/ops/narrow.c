@@ -32,6 +32,8 @@ static bool has_form(const NarrowPlan *plan, int form) {
     if (form == NARROW_GREY)
         return plan->stacks_rows && job->in.channels == 1 && job->size == 3 && job->stride == 1 &&
                job->pools;
+    if (form == NARROW_WHOLE)
+        return !plan->stacks_rows;
     return form == NARROW_ANY || (!job->size && job->images == 1);
 }
 
@@ -42,7 +44,7 @@ static double tile_cost(const tc_device *device, const Variant *variant, const v
     if (shape->format != plan->job.code.format || plan->conv.pitch % block ||
         !has_form(plan, shape->form))
         return INFINITY;
-    if (shape->form != NARROW_ANY)
+    if (shape->form == NARROW_GREY || shape->form == NARROW_SINGLE)
         return 0;
     const double tiles = (double)divide_up(windows_in(plan, plan->job.images), shape->windows) *
                          plan->conv.pitch / block;

@@ -36,6 +36,7 @@ typedef struct Narrow {
 #define NARROW_ANY 0
 #define NARROW_GREY 1   /* 3 x 3 on stacked rows of one channel, with a stride of 1, and pooled */
 #define NARROW_SINGLE 2 /* a dense layer on one image */
+#define NARROW_WHOLE 3  /* the input's pixels are whole vectors of channels */
 
 /* A register tile of windows, which follow each other through rows and images. */
 typedef struct NarrowShape {

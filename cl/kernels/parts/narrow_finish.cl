@@ -33,25 +33,19 @@ FUNCTION Spot spot_after(Windows windows, Spot spot) {
     return spot;
 }
 
-FUNCTION vi larger_sum(vi a, vi b, const int format) {
-    return format == FORMAT_BYTE ? vi_max(a, b)
-                                 : vi_from_bits(vf_max(vf_from_bits(a), vf_from_bits(b)));
-}
-
 FUNCTION vf real_value(vi sum, vi bias, vf scale, const int format) {
     return format == FORMAT_BYTE ? vf_mul(vf_from_int(vi_add(sum, bias)), scale)
                                  : vf_add(vf_from_bits(sum), vf_from_bits(bias));
 }
 
-FUNCTION void finish_spot(Narrow conv, GLOBAL int *output, Spot spot, int channel, const vi sums[4],
-                          vi bias, vf scale, const int format) {
-    if (conv.pools) {
-        const vi largest = larger_sum(larger_sum(sums[0], sums[2], format),
-                                      larger_sum(sums[1], sums[3], format), format);
-        store_encoded(conv.encoding, real_value(largest, bias, scale, format),
-                      output + map_at(conv.out, spot.image, spot.y >> 1, spot.x >> 1), channel);
-        return;
-    }
+FUNCTION void finish_pooled(Narrow conv, GLOBAL int *output, Spot spot, int channel, vi largest,
+                            vi bias, vf scale, const int format) {
+    store_encoded(conv.encoding, real_value(largest, bias, scale, format),
+                  output + map_at(conv.out, spot.image, spot.y >> 1, spot.x >> 1), channel);
+}
+
+FUNCTION void finish_unpooled(Narrow conv, GLOBAL int *output, Spot spot, int channel,
+                              const vi sums[4], vi bias, vf scale, const int format) {
     UNROLLED (place, 4)
         if (spot.y + place / 2 < conv.height && spot.x + place % 2 < conv.width)
             store_encoded(conv.encoding, real_value(sums[place], bias, scale, format),

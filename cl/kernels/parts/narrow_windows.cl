@@ -16,8 +16,8 @@ FUNCTION void add_words(NarrowSums sums, NarrowRows rows, ptrdiff_t word, ptrdif
     UNROLLED (v, shape.vectors)
         weights[v] = window_load_weights(filter + word * pitch + v * LANES, pitch);
     UNROLLED (w, shape.windows) {
-        const WindowPixels pixels =
-            window_load_pixels(rows[w][0] + word, rows[w][1] + word, across);
+        const WindowPixels pixels = window_load_pixels(rows[w][0] + word, rows[w][1] + word, across,
+                                                       shape.form == NARROW_WHOLE);
         UNROLLED (v, shape.vectors)
             sums[w][v] = window_add(sums[w][v], pixels, weights[v], shape.format);
     }
@@ -60,10 +60,11 @@ FUNCTION void narrow_windows(Narrow conv, GLOBAL const int *input, GLOBAL const 
     }
     const Windows windows = windows_of(conv);
     GLOBAL const int *biases = weights + conv.runs * conv.run_words * conv.pitch + channel;
-    const int share = ceiling(end - first, GANGS * shape.windows) * shape.windows;
-    const int start = first + GANG * share;
-    Spot next = spot_at(windows, least(start, end - 1));
-    for (int own = start; own < start + share; own += shape.windows) {
+    Spot next = spot_at(windows, first);
+    for (int round = first; round < end; round += GANGS * shape.windows) {
+        const int own = round + GANG * shape.windows;
+        if (GANGS > 1) /* a lone gang goes on from where it was */
+            next = spot_at(windows, least(own, end - 1));
         Spot spots[NARROW_MOST_WINDOWS];
         NarrowSums sums;
         UNROLLED (w, shape.windows) {
@@ -81,14 +82,18 @@ FUNCTION void narrow_windows(Narrow conv, GLOBAL const int *input, GLOBAL const 
             const vi bias = vi_load(biases + v * LANES);
             const vf scale = vf_from_bits(vi_load(biases + conv.pitch + v * LANES));
             UNROLLED (w, shape.windows) {
-                vi places[4];
-                if (conv.pools)
-                    window_unpack(places, sums[w][v], false);
-                else
-                    window_unpack(places, sums[w][v], true);
-                if (own + w < end)
-                    finish_spot(conv, output, spots[w], channel + v * LANES, places, bias, scale,
-                                shape.format);
+                if (conv.pools) {
+                    const vi largest = window_largest(sums[w][v], shape.format);
+                    if (own + w < end)
+                        finish_pooled(conv, output, spots[w], channel + v * LANES, largest, bias,
+                                      scale, shape.format);
+                } else {
+                    vi places[4];
+                    window_unpack(places, sums[w][v]);
+                    if (own + w < end)
+                        finish_unpooled(conv, output, spots[w], channel + v * LANES, places, bias,
+                                        scale, shape.format);
+                }
             }
         }
     }
