@@ -57,7 +57,9 @@ def run_tercet(arguments: argparse.Namespace, preset: str, device: str) -> None:
     def run(*words: str | Path) -> tuple[float, bytes]:
         options = ["--json", "--device", device, "--threads", str(arguments.threads)]
         start = time.perf_counter()
-        done = subprocess.run([arguments.program, *words, *options], check=True, capture_output=True)
+        done = subprocess.run(
+            [arguments.program, *words, *options], check=True, capture_output=True
+        )
         return time.perf_counter() - start, done.stdout
 
     train, test = arguments.data / "train", arguments.data / "test"

@@ -60,7 +60,9 @@ def one_epoch(tercet: Tercet, rows: Floats) -> None:
     peer = somoclu.Somoclu(SIDE, SIDE, initialcodebook=start)
     peer.train(rows, 1, SIDE / 2, 1, "exponential", scalecooling="exponential")
     difference = abs(tercet.weights() - peer.codebook.reshape(start.shape)).max() / rows.max()
-    print(f"  after one epoch, weights differ from somoclu's by at most {difference:.1e} of the range")
+    print(
+        f"  after one epoch, weights differ from somoclu's by at most {difference:.1e} of the range"
+    )
 
 
 def digits(tercet: Tercet, path: Path) -> None:
@@ -75,7 +77,11 @@ def digits(tercet: Tercet, path: Path) -> None:
         folds = np.random.default_rng(seed).permutation(len(rows)) % FOLDS
         for fold in range(FOLDS):
             train, test = (
-                (tercet.save(name, rows[chosen]), "--labels", tercet.save(f"{name}-labels", labels[chosen]))
+                (
+                    tercet.save(name, rows[chosen]),
+                    "--labels",
+                    tercet.save(f"{name}-labels", labels[chosen]),
+                )
                 for name, chosen in (("train", folds != fold), ("test", folds == fold))
             )
             tercet.train(*train, "--size", f"{SIDE}x{SIDE}", "--seed", seed)
@@ -86,7 +92,11 @@ def digits(tercet: Tercet, path: Path) -> None:
             theirs.append(errors(peer.codebook.reshape(SIDE * SIDE, -1), rows[folds == fold]))
     print(f"  accuracy {np.mean(accuracies):.4f}")
     for name, found in (("Tercet", ours), ("somoclu", theirs)):
-        print("  {}: quantization error {:.3f}, topographic {:.4f}".format(name, *np.mean(found, axis=0)))
+        print(
+            "  {}: quantization error {:.3f}, topographic {:.4f}".format(
+                name, *np.mean(found, axis=0)
+            )
+        )
 
 
 def cytometry(tercet: Tercet, tables: Path) -> None:
@@ -127,13 +137,17 @@ def glyphs(tercet: Tercet, alphabet: Path) -> None:
             ours.append(tercet.evaluate(root / "test")["accuracy"])
         found = (vectors[held] @ vectors[~held].T).argmax(axis=1)
         nearest.append(np.mean(letters[~held][found] == letters[held]))
-    print(f"{alphabet.name}: accuracy {np.mean(ours):.4f}; 1-nearest-neighbour {np.mean(nearest):.4f}")
+    print(
+        f"{alphabet.name}: accuracy {np.mean(ours):.4f}; 1-nearest-neighbour {np.mean(nearest):.4f}"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", default=["optdigits", "pendigits", "cytometry", "latin"])
+    parser.add_argument(
+        "parts", nargs="*", default=["optdigits", "pendigits", "cytometry", "latin"]
+    )
     parser.add_argument("--program", default="build/bin/tercet-som")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

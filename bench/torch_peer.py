@@ -81,12 +81,14 @@ def time_call(call: Callable[[], object], on_gpu: bool) -> float:
     return median_seconds(graph.replay, torch.cuda.synchronize)
 
 
-def set_ups(case: Case) -> Iterator[tuple[str, nn.Module, torch.Tensor]]:
+def set_ups(
+    case: Case, dtype: torch.dtype = torch.float32
+) -> Iterator[tuple[str, nn.Module, torch.Tensor]]:
     """The net and its images in both layouts, and compiled."""
     device = "cpu" if case.row["threads"] else "cuda"
     torch.set_num_threads(max(case.row["threads"], 1))
-    model = build(case, case.floats("weights")).to(device)
-    images = torch.from_numpy(images_of(case)).to(device)
+    model = build(case, case.floats("weights")).to(device, dtype)
+    images = torch.from_numpy(images_of(case)).to(device, dtype)
     yield "PyTorch", copy.deepcopy(model), images
     if isinstance(model[0], nn.Conv2d):
         last = copy.deepcopy(model).to(memory_format=torch.channels_last)
@@ -97,9 +99,12 @@ def set_ups(case: Case) -> Iterator[tuple[str, nn.Module, torch.Tensor]]:
 
 
 def scoring_times(case: Case) -> Iterator[tuple[str, float]]:
+    """Tercet's fp16 and int8 are both set beside PyTorch's fp16, its fastest here."""
+    is_narrow = "-fp16-" in case.row["case"] or "-int8-" in case.row["case"]
     with torch.no_grad():
-        for label, model, images in set_ups(case):
-            require_close(label, model(images).cpu().numpy(), case.floats("scores"), 1e-4)
+        for label, model, images in set_ups(case, torch.float16 if is_narrow else torch.float32):
+            scores = model(images).float().cpu().numpy()
+            require_close(label, scores, case.floats("scores"), 0.1 if is_narrow else 1e-4)
             yield label, time_call(partial(model, images), images.is_cuda)
 
 
