@@ -33,14 +33,22 @@ static bool knows_classes(const tc_classifier *classifier, const tc_names *class
     return true;
 }
 
+static bool is_among(const char *name, const char *const *words) {
+    while (*words && strcasecmp(name, *words) != 0)
+        words++;
+    return *words != NULL;
+}
+
 /* Public sets come as train/ and test/, and it is easy to name the folder above them. */
 static tc_status check_not_split(const tc_files *files, const char *folder) {
+    static const char *const trains[] = {"train", "training", NULL};
+    static const char *const tests[] = {"test", "testing", "val", "valid", "validation", NULL};
     const char *train = NULL;
     bool has_test = false;
     for (int i = 0; i < files->class_count; i++) {
         const char *name = files->class_names[i];
-        train = strcasecmp(name, "train") == 0 ? name : train;
-        has_test |= strcasecmp(name, "test") == 0 || strcasecmp(name, "val") == 0;
+        train = is_among(name, trains) ? name : train;
+        has_test |= is_among(name, tests);
     }
     if (train && has_test && !dataset_options.table)
         return FAIL(TC_BAD_DATA, "%s: its folders are splits, not classes; give its folder %s",

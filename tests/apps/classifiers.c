@@ -124,6 +124,8 @@ Test(classifiers, training_loses_nothing) {
     ASSERT_CONTAINS(err, "only one class");
     shell(1, "mkdir all; cp -r set all/train; cp -r set all/test; tercet-xray train all -o m");
     ASSERT_CONTAINS(err, "splits, not classes");
+    shell(1, "mv all/train all/Training; mv all/test all/valid; tercet-xray train all -o m");
+    ASSERT_CONTAINS(err, "give its folder Training");
 }
 
 Test(classifiers, fine_tuning_starts_from_the_model) {
