@@ -57,7 +57,7 @@ def one_epoch(tercet: Tercet, rows: Floats) -> None:
     start = start.astype(np.float32)
     files = tercet.save("rows", rows), "--init", tercet.save("start", start)
     tercet.train(*files, "--size", f"{SIDE}x{SIDE}", "--epochs", 1, "--radius", SIDE / 2)
-    peer = somoclu.Somoclu(SIDE, SIDE, initialcodebook=start)
+    peer = somoclu.Somoclu(SIDE, SIDE, initialcodebook=start.copy())
     peer.train(rows, 1, SIDE / 2, 1, "exponential", scalecooling="exponential")
     difference = abs(tercet.weights() - peer.codebook.reshape(start.shape)).max() / rows.max()
     print(

@@ -23,6 +23,7 @@ add_subdirectory(metrics)
 add_subdirectory(model)
 add_subdirectory(net)
 add_subdirectory(segment)
+add_subdirectory(som)
 
 if(TERCET_APPS)
   add_subdirectory(apps)

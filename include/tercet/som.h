@@ -97,6 +97,13 @@ typedef enum tc_start {
     TC_START_PCA
 } tc_start;
 
+/* How the radius and the rate fall. */
+typedef enum tc_cooling {
+    TC_COOLING_USUAL, /* exponential for the ring, and otherwise linear */
+    TC_COOLING_LINEAR,
+    TC_COOLING_EXPONENTIAL
+} tc_cooling;
+
 typedef enum tc_scaling {
     TC_SCALING_AUTO, /* none if the columns have like ranges, and otherwise standard */
     TC_SCALING_NONE,
@@ -115,7 +122,7 @@ typedef struct tc_som_design {
     int cooling_epochs;               /* over which the radius falls; it then stays */
     double first_radius, last_radius; /* below 1, a winner moves alone */
     double first_rate, last_rate;     /* at most 1; the batch rule has none */
-    bool cools_exponentially;         /* radius and rate; otherwise they fall linearly */
+    tc_cooling cooling;
     /* Above 0: stop, once the radius has fallen, when an epoch moves the nodes by less than this
      * share of their spread. */
     double tolerance;

@@ -45,6 +45,13 @@ Slice sequence_workspace(Sequence *sequence, size_t floats) {
     return slice;
 }
 
+uint64_t keepsakes_workspace_bytes(const tc_device *device) {
+    uint64_t bytes = 0;
+    for (int i = 0; device->kept && i < MOST_WORKSPACES; i++)
+        bytes += device->kept->workspaces[i] ? device->kept->workspaces[i]->bytes : 0;
+    return bytes;
+}
+
 static bool is_same_launch(const Launch *a, const Launch *b) {
     return a->grid.variant == b->grid.variant && a->grid.groups == b->grid.groups &&
            a->grid.scratch_floats == b->grid.scratch_floats &&

@@ -8,6 +8,9 @@
  * empty slice on failure, which the sequence keeps. */
 Slice sequence_workspace(Sequence *sequence, size_t floats);
 
+/* The bytes that workspaces hold already. */
+uint64_t keepsakes_workspace_bytes(const tc_device *device);
+
 /* As sequence_run_once, but launches that equal those of the previous call reuse its recording. */
 tc_status sequence_run_like_before(Sequence *sequence);
 

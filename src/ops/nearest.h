@@ -32,7 +32,7 @@ tc_status nearest_check_size(int64_t nodes, int64_t columns);
 tc_status nearest_check_buffer(const tc_buffer *buffer, const tc_device *device, size_t rows,
                                int columns, const char *name);
 
-/* On the host, for the few that are needed there. */
+/* On the host, for the few that are needed there. Missing cells are left out. */
 double squared_distance(const float *a, const float *b, int columns);
 
 void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric metric, Ranks ranks);

@@ -14,7 +14,7 @@ enum {
     BATCH_EPOCHS = 30,
     ONLINE_EPOCHS = 20,
     ONLINE_STEPS_A_NODE = 500, /* Kohonen's advice; a large table gives them in fewer epochs */
-    RING_EPOCHS = 100,
+    RING_EPOCHS = 50,
     RING_NODES_A_ROW = 8,
     LARGEST_USUAL_RING = 1 << 14
 };
@@ -64,7 +64,9 @@ static tc_status complete_schedule(tc_som_design *design, size_t rows) {
                 "epochs, radii, rates and the tolerance run from 0 to %d, which %.9g does not",
                 TC_MAX_EPOCHS, numbers[i]);
     const bool is_ring = design->rule == TC_RULE_RING;
-    if (!design->epochs)
+    if (design->cooling == TC_COOLING_USUAL)
+ design->cooling = is_ring ? TC_COOLING_EXPONENTIAL : TC_COOLING_LINEAR;
+if (!design->epochs)
         design->epochs = usual_epochs(design, rows);
     if (!design->cooling_epochs)
         design->cooling_epochs =
@@ -73,7 +75,7 @@ static tc_status complete_schedule(tc_som_design *design, size_t rows) {
             design->cooling_epochs, design->epochs);
 
     const double side = fmax(design->lattice.width, design->lattice.height);
-    const double usual_last = design->neighbourhood == TC_MEXICAN_HAT ? 2 : 1;
+    const double usual_last = design->neighbourhood == TC_MEXICAN_HAT ? 2 : 1.1;
     design->last_radius = or_else(design->last_radius, is_ring ? 0.5 : usual_last);
     design->first_radius =
         or_else(design->first_radius, fmax(side / (is_ring ? 4 : 2), design->last_radius));
@@ -89,9 +91,9 @@ tc_status tc_som_complete_design(const tc_som_design *design, size_t rows,
     *complete = design ? *design : (tc_som_design){0};
     REQUIRE((unsigned)complete->rule <= TC_RULE_RING &&
                 (unsigned)complete->neighbourhood <= TC_MEXICAN_HAT &&
-                (unsigned)complete->start <= TC_START_PCA &&
+                (unsigned)complete->start <= TC_START_PCA && (unsigned)complete->cooling <= TC_COOLING_EXPONENTIAL &&
                 (unsigned)complete->scaling <= TC_SCALING_RANGE,
-            "the design has a rule, neighbourhood, start or scaling that does not exist");
+            "the design has a rule, neighbourhood, start, cooling or scaling that does not exist");
     REQUIRE(complete->neighbourhood != TC_MEXICAN_HAT || complete->rule == TC_RULE_ONLINE,
             "the Mexican hat has negative weights, which only the online rule can use");
     if (complete->rule == TC_RULE_RING)

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/memory.h"
+#include "device/keepsakes.h"
 
 enum {
     BLOCK_FLOATS = 1 << 22,
@@ -26,6 +27,11 @@ static uint64_t bytes_needed(const tc_som *som, uint64_t block_rows) {
     return sizeof(float) * (3 * weights + block_rows * (columns + 2) + steps + workspaces);
 }
 
+/* Workspaces that an earlier job left serve this one too. */
+static uint64_t room_of(const tc_device *device) {
+ return device_room(device) + keepsakes_workspace_bytes(device);
+}
+
 static tc_status choose_block_rows(Feed *feed, bool must_be_whole) {
     const tc_device *device = feed->store.device;
     const uint64_t columns = feed->rows->columns;
@@ -37,12 +43,12 @@ static tc_status choose_block_rows(Feed *feed, bool must_be_whole) {
         const uint64_t usual = smaller(MOST_BLOCK_ROWS, BLOCK_FLOATS / (int)columns);
         rows = rows < usual ? rows : usual;
     }
-    while (bytes_needed(feed->som, rows) > device_room(device) ||
+    while (bytes_needed(feed->som, rows) > room_of(device) ||
            rows * columns * sizeof(float) > device_room_for_buffer(device)) {
         if (must_be_whole || rows <= FEWEST_BLOCK_ROWS)
             return FAIL(TC_OUT_OF_MEMORY, "the job needs %.2f MiB on %s, which has room for %.2f",
                         (double)bytes_needed(feed->som, rows) / (1 << 20), device->info.id,
-                        (double)device_room(device) / (1 << 20));
+                        (double)room_of(device) / (1 << 20));
         rows = (rows + 1) / 2;
     }
     feed->block_rows = (int)rows;
@@ -66,7 +72,7 @@ static size_t count_staying(const Feed *feed) {
     const uint64_t block_floats = (uint64_t)feed->block_rows * feed->rows->columns;
     /* A quarter is left to others: a device reports all its memory, not what is free. */
     uint64_t floats =
-        (device_room(device) - bytes_needed(feed->som, feed->block_rows)) / sizeof(float) / 4 * 3;
+        (room_of(device) - bytes_needed(feed->som, feed->block_rows)) / sizeof(float) / 4 * 3;
     if (feed->rows->values && !device->info.is_gpu && floats > MOST_FLOATS_COPIED)
         floats = MOST_FLOATS_COPIED;
     const uint64_t blocks = floats / block_floats;

@@ -53,7 +53,7 @@ static json_t *pack_design(const tc_som_design *design) {
                      START_NAMES[design->start], "scaling", SCALING_NAMES[design->scaling],
                      "epochs", design->epochs, "cooling_epochs", design->cooling_epochs, "radius",
                      design->first_radius, design->last_radius, "rate", design->first_rate,
-                     design->last_rate, "exponential", design->cools_exponentially, "tolerance",
+                     design->last_rate, "exponential", design->cooling == TC_COOLING_EXPONENTIAL, "tolerance",
                      design->tolerance, "seed", (json_int_t)design->seed);
 }
 
@@ -122,7 +122,7 @@ static tc_status unpack_design(json_t *object, tc_som_design *complete) {
                      "exponential", &flags[2], "tolerance", &design.tolerance, "seed", &seed));
     design.lattice.is_hexagonal = flags[0];
     design.lattice.is_toroidal = flags[1];
-    design.cools_exponentially = flags[2];
+    design.cooling = flags[2] ? TC_COOLING_EXPONENTIAL : TC_COOLING_LINEAR;
     design.rule = (tc_rule)names_find(RULE_NAMES, TC_RULE_RING + 1, names[0]);
     design.neighbourhood =
         (tc_neighbourhood)names_find(NEIGHBOURHOOD_NAMES, TC_MEXICAN_HAT + 1, names[1]);

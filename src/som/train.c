@@ -16,7 +16,7 @@ enum {
 
 static float cooled(const tc_som_design *design, double first, double last, double share) {
     share = fmin(share, 1);
-    return (float)(design->cools_exponentially ? first * pow(last / first, share)
+    return (float)(design->cooling == TC_COOLING_EXPONENTIAL ? first * pow(last / first, share)
                                                : first * (1 - share) + last * share);
 }
 

@@ -1,6 +1,6 @@
-tercet_add_tests(apps SOURCES classifiers.c detect.c segment.c shell.c usage.c LIBRARIES tercet-io PkgConfig::Jansson)
+tercet_add_tests(apps SOURCES classifiers.c detect.c segment.c shell.c som.c usage.c LIBRARIES tercet-io PkgConfig::Jansson)
 target_compile_definitions(test-apps PRIVATE PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-add_dependencies(test-apps tercet-tool tercet-detect tercet-segment tercet-skin tercet-xray)
+add_dependencies(test-apps tercet-tool tercet-detect tercet-segment tercet-skin tercet-som tercet-xray)
 if(TARGET plugin-tiff)
   add_dependencies(test-apps plugin-tiff)
 endif()
