@@ -1,5 +1,5 @@
-"""The nearest node and the maps' rules beside faiss, OpenBLAS, somoclu, XPySom, TorchSOM and MiniSom
-on a processor, and beside PyTorch on a GPU. Each has the same rows, start and threads."""
+"""The nearest node and the maps' rules beside faiss, OpenBLAS, somoclu, XPySom, TorchSOM and
+MiniSom on a processor, and beside PyTorch on a GPU. Each has the same rows, start and threads."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor

@@ -55,8 +55,9 @@ FUNCTION void search(Ranking rankings[TILE_MOST_VECTORS], nearest_args args,
             }
             add_terms(sums, scratch, count, codebook + left, nodes, variant, is_dot);
         }
+        /* The last node, offered again, cannot beat itself; but it could come second. */
         UNROLLED (n, variant.nodes)
-            if (node + n < end)
+            if (!variant.is_thorough || node + n < end)
                 UNROLLED (v, variant.vectors)
                     rankings[v] = ranking_offer(rankings[v],
                                                 is_dot ? vf_sub(vf_zero(), sums[n][v]) : sums[n][v],

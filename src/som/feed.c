@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/memory.h"
+#include "core/random.h"
 #include "device/keepsakes.h"
 
 enum {
@@ -29,7 +30,7 @@ static uint64_t bytes_needed(const tc_som *som, uint64_t block_rows) {
 
 /* Workspaces that an earlier job left serve this one too. */
 static uint64_t room_of(const tc_device *device) {
- return device_room(device) + keepsakes_workspace_bytes(device);
+    return device_room(device) + keepsakes_workspace_bytes(device);
 }
 
 static tc_status choose_block_rows(Feed *feed, bool must_be_whole) {
@@ -61,6 +62,22 @@ static tc_status read_block(Feed *feed, const Block *block) {
     TRY(rows_get(feed->rows, block->first, block->rows, feed->scaled, &values));
     return som_scale(feed->som, values, block->first, block->rows, feed->scaled,
                      &feed->has_missing);
+}
+
+/* The ring's last patterns count most, and files come sorted by class. */
+static void shuffle_block(const Feed *feed, const Block *block) {
+    const size_t columns = feed->rows->columns;
+    Random random;
+    random_seed(&random, feed->som->info.design.seed);
+    for (int row = block->rows - 1; row > 0; row--) {
+        float *own = feed->scaled + row * columns;
+        float *other = feed->scaled + random_below(&random, row + 1) * columns;
+        for (size_t column = 0; column < columns; column++) {
+            const float held = own[column];
+            own[column] = other[column];
+            other[column] = held;
+        }
+    }
 }
 
 static tc_status write_block(const Feed *feed, const Block *block) {
@@ -105,6 +122,8 @@ tc_status feed_open(Feed *feed, const tc_som *som, tc_device *device, const tc_r
                          .sequence = {.device = device}};
         if (is_for_training)
             TRY(read_block(feed, block));
+        if (is_for_training && som_is_ring(som))
+            shuffle_block(feed, block);
         if (block->stays)
             block->slice =
                 store_copy(&feed->store, feed->scaled, (size_t)block->rows * rows->columns);
