@@ -105,12 +105,12 @@ void job_print_figures(const Job *job) {
                job->score.count, job->score.accuracy, job->score.macro_f);
 }
 
-tc_status job_check_output(const Job *job, const char *path, const char *other_input) {
-    TRY(output_check_writable(path));
-    TRY(output_check_distinct(path, other_input));
-    TRY(output_check_distinct(path, record_options.label_file));
+tc_status job_check_output(const Job *job, const char *output, const char *other_input) {
+    TRY(output_check_writable(output));
+    TRY(output_check_distinct(output, other_input));
+    TRY(output_check_distinct(output, record_options.label_file));
     for (size_t i = 0; job->data && i < job->data->file_count; i++)
-        TRY(output_check_distinct(path, job->data->paths[i]));
+        TRY(output_check_distinct(output, job->data->paths[i]));
     return TC_OK;
 }
 

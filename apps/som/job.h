@@ -42,8 +42,8 @@ tc_status job_judge(Job *job);
 json_t *job_figures_as_json(const Job *job);
 void job_print_figures(const Job *job);
 
-/* Fails unless `path` can be written, and is none of the job's inputs, nor `other_input`. */
-tc_status job_check_output(const Job *job, const char *path, const char *other_input);
+/* Fails unless `output` can be written, and is none of the job's inputs, nor `other_input`. */
+tc_status job_check_output(const Job *job, const char *output, const char *other_input);
 
 /* Fails if any picture could not be read. */
 tc_status job_conclude(const Job *job);

@@ -16,7 +16,7 @@ static struct {
     char *columns;
     double cofactor, tolerance;
     const char *size, *rule, *neighbourhood, *start, *scaling, *radius, *rate, *cooling;
-    int skips_compensation, is_hexagonal, is_toroidal,  epochs, cooling_epochs;
+    int skips_compensation, is_hexagonal, is_toroidal, epochs, cooling_epochs;
 } given = {.cofactor = NAN, .epochs = NOT_GIVEN};
 
 struct poptOption input_option_table[] = {
@@ -48,7 +48,8 @@ struct poptOption design_option_table[] = {
            "N"),
     OPTION("radius", STRING, &given.radius, "of the neighbourhood, in nodes", "FIRST[,LAST]"),
     OPTION("rate", STRING, &given.rate, "of the online rule and the ring", "FIRST[,LAST]"),
-    OPTION("cooling", STRING, &given.cooling, "of radius and rate: linear (the default), or exponential: the ring's default", "KIND"),
+    OPTION("cooling", STRING, &given.cooling,
+           "of radius and rate: linear (the default), or exponential: the ring's default", "KIND"),
     OPTION("tolerance", DOUBLE, &given.tolerance,
            "stop when an epoch moves the nodes by less than this share of their spread", "X"),
     SEED_OPTION,
@@ -120,7 +121,7 @@ tc_status settings_for_design(bool are_pictures, tc_som_design *design) {
         .lattice = {.is_hexagonal = given.is_hexagonal, .is_toroidal = given.is_toroidal},
         .epochs = given.epochs > 0 ? given.epochs : 0,
         .cooling_epochs = given.cooling_epochs,
-        
+
         .tolerance = given.tolerance,
         .seed = (uint64_t)shared_options.seed};
     TRY(parse_size(&design->lattice));
@@ -129,8 +130,9 @@ tc_status settings_for_design(bool are_pictures, tc_som_design *design) {
     int neighbourhood = TC_GAUSSIAN;
     int start = TC_START_USUAL - TC_START_RANDOM; /* counted from the first that can be typed */
     int cooling = TC_COOLING_USUAL - TC_COOLING_LINEAR;
-int scaling = TC_SCALING_AUTO;
-TRY(choose("cooling", given.cooling, (const char *const[]){"linear", "exponential", NULL}, &cooling));
+    int scaling = TC_SCALING_AUTO;
+    TRY(choose("cooling", given.cooling, (const char *const[]){"linear", "exponential", NULL},
+               &cooling));
     TRY(choose("neighbourhood", given.neighbourhood, NEIGHBOURHOOD_NAMES, &neighbourhood));
     TRY(choose("start", given.start, START_NAMES + TC_START_RANDOM, &start));
     TRY(choose("scaling", given.scaling, SCALING_NAMES, &scaling));
@@ -147,6 +149,6 @@ TRY(choose("cooling", given.cooling, (const char *const[]){"linear", "exponentia
     design->neighbourhood = (tc_neighbourhood)neighbourhood;
     design->start = (tc_start)(TC_START_RANDOM + start);
     design->cooling = (tc_cooling)(TC_COOLING_LINEAR + cooling);
-design->scaling = (tc_scaling)scaling;
+    design->scaling = (tc_scaling)scaling;
     return TC_OK;
 }

@@ -66,7 +66,7 @@ static bool means_none(const char *text) {
 
 static tc_status assign_column(tc_records *records, Datasheet *sheet, size_t column, size_t start,
                                const char *unlabelled) {
-    float numbers[PIECE_ROWS];
+    float numbers[PIECE_ROWS] = {0};
     for (size_t row = 0; row < sheet->rows; row++) {
         char digits[32];
         const char *text = digits;

@@ -71,8 +71,8 @@ tc_status selection_choose_features(const Datasheet *sheet, const tc_records_opt
     tc_features features = {.columns = options->column_count,
                             .names = options->columns,
                             .unnamed_width = sheet->has_names ? 0 : (int)sheet->columns,
-                            .cofactor = options->cofactor ? fmax(options->cofactor, 0)
-                                                          : sheet->usual_cofactor,
+                            .cofactor = options->cofactor != 0 ? fmax(options->cofactor, 0)
+                                                               : sheet->usual_cofactor,
                             .label_column = label < sheet->columns ? sheet->names[label] : NULL,
                             .unlabelled = options->unlabelled};
     if (!options->skips_compensation)

@@ -65,8 +65,8 @@ static tc_status complete_schedule(tc_som_design *design, size_t rows) {
                 TC_MAX_EPOCHS, numbers[i]);
     const bool is_ring = design->rule == TC_RULE_RING;
     if (design->cooling == TC_COOLING_USUAL)
- design->cooling = is_ring ? TC_COOLING_EXPONENTIAL : TC_COOLING_LINEAR;
-if (!design->epochs)
+        design->cooling = is_ring ? TC_COOLING_EXPONENTIAL : TC_COOLING_LINEAR;
+    if (!design->epochs)
         design->epochs = usual_epochs(design, rows);
     if (!design->cooling_epochs)
         design->cooling_epochs =
@@ -91,7 +91,8 @@ tc_status tc_som_complete_design(const tc_som_design *design, size_t rows,
     *complete = design ? *design : (tc_som_design){0};
     REQUIRE((unsigned)complete->rule <= TC_RULE_RING &&
                 (unsigned)complete->neighbourhood <= TC_MEXICAN_HAT &&
-                (unsigned)complete->start <= TC_START_PCA && (unsigned)complete->cooling <= TC_COOLING_EXPONENTIAL &&
+                (unsigned)complete->start <= TC_START_PCA &&
+                (unsigned)complete->cooling <= TC_COOLING_EXPONENTIAL &&
                 (unsigned)complete->scaling <= TC_SCALING_RANGE,
             "the design has a rule, neighbourhood, start, cooling or scaling that does not exist");
     REQUIRE(complete->neighbourhood != TC_MEXICAN_HAT || complete->rule == TC_RULE_ONLINE,

@@ -53,8 +53,8 @@ static json_t *pack_design(const tc_som_design *design) {
                      START_NAMES[design->start], "scaling", SCALING_NAMES[design->scaling],
                      "epochs", design->epochs, "cooling_epochs", design->cooling_epochs, "radius",
                      design->first_radius, design->last_radius, "rate", design->first_rate,
-                     design->last_rate, "exponential", design->cooling == TC_COOLING_EXPONENTIAL, "tolerance",
-                     design->tolerance, "seed", (json_int_t)design->seed);
+                     design->last_rate, "exponential", design->cooling == TC_COOLING_EXPONENTIAL,
+                     "tolerance", design->tolerance, "seed", (json_int_t)design->seed);
 }
 
 static json_t *pack_features(const tc_features *features) {

@@ -17,7 +17,7 @@ enum {
 static float cooled(const tc_som_design *design, double first, double last, double share) {
     share = fmin(share, 1);
     return (float)(design->cooling == TC_COOLING_EXPONENTIAL ? first * pow(last / first, share)
-                                               : first * (1 - share) + last * share);
+                                                             : first * (1 - share) + last * share);
 }
 
 /* The rate and radius after `epochs`. A rule that changes them only between epochs has its last
