@@ -36,7 +36,7 @@ typedef struct TextSheet {
 /* ---- Marked lines ---- */
 
 static char *line_after(char *line) {
-    line += strcspn(line, "\n");
+    line += strcspn(line, "\r\n");
     return line + (*line != '\0');
 }
 
