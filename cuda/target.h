@@ -149,6 +149,10 @@ FUNCTION void bunch_load(float to[BUNCH], const float *from) {
 #define COPIES_IN_BACKGROUND
 FUNCTION void vf_copy_first(float *to, const float *from, int count) {
     const int bytes = 4 * min(max(count - FIRST_LANE, 0), 4); /* zeros follow them */
+    if (bytes % 16) { /* a memory checker takes part of 16 bytes for all of them */
+        vf_store_local(to, vf_load_first(from, count));
+        return;
+    }
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
                      (unsigned)__cvta_generic_to_shared(to + FIRST_LANE)),
                  "l"(from + FIRST_LANE), "r"(bytes));

@@ -213,6 +213,10 @@ FUNCTION void bunch_unpack(float to[BUNCH], float4 four) {
 #define COPIES_IN_BACKGROUND
 FUNCTION void vf_copy_first(LOCAL float *to, GLOBAL const float *from, int count) {
     const int bytes = 4 * clamp(count - FIRST_LANE, 0, 4); /* zeros follow them */
+    if (bytes % 16) { /* a memory checker takes part of 16 bytes for all of them */
+        vf_store_local(to, vf_load_first(from, count));
+        return;
+    }
     __asm__ volatile(
         "cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((uint)(size_t)(to + FIRST_LANE)),
         "l"(from + FIRST_LANE), "r"(bytes));
