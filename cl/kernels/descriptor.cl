@@ -19,7 +19,7 @@ KERNEL(descriptor) {
     const vf plain = vf_splat(1.F / args.unit);
     SPREAD (index, args.patches.strips.count) {
         const Patch patch = patch_at(args.patches, index, args.width, args.height);
-        OVER_PATCH(patch, y, x) {
+        OVER_PATCH (patch, y, x) {
             GLOBAL float *here = planes + y * args.spacing.pitch + x;
             const vf whole = length_of(here, offsets, args.count, plain, uncapped);
             const vm is_long = vf_less(vf_splat(args.shortest), whole);

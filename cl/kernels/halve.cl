@@ -10,7 +10,7 @@ KERNEL(halve) {
     SPREAD (index, args.patches.strips.count) {
         const Patch patch =
             patch_at(args.patches, index, ceiling(args.in_width, 2), ceiling(args.in_height, 2));
-        OVER_PATCH(patch, y, x) {
+        OVER_PATCH (patch, y, x) {
             GLOBAL const float *above = input + patch.job * args.in.stride + 2 * y * args.in.pitch;
             GLOBAL const float *below = above + (2 * y + 1 < args.in_height ? args.in.pitch : 0);
             const vi even = vi_shift_left(vi_count_from(x), 1);

@@ -45,7 +45,7 @@ KERNEL(relate) {
         const RelateJob job = jobs[patch_job(args.patches, index)];
         const Patch patch =
             patch_at(args.patches, index, args.width + job.more, args.height + job.more);
-        OVER_PATCH(patch, y, x) {
+        OVER_PATCH (patch, y, x) {
             GLOBAL float *here = planes + y * args.spacing.pitch + x;
             const int lanes = patch.right - x;
             const vf a = vf_load_first(here + job.a, lanes);

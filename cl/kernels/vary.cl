@@ -12,7 +12,7 @@ KERNEL(vary) {
     const Variation how = args.variation;
     SPREAD (index, args.patches.strips.count) {
         const Patch patch = patch_at(args.patches, index, args.width, args.height);
-        OVER_PATCH(patch, y, x) {
+        OVER_PATCH (patch, y, x) {
             GLOBAL const float *here = input + y * args.in_pitch + x;
             const int lanes = patch.right - x;
             vf value = vf_load_first(here, lanes);

@@ -26,7 +26,7 @@ FUNCTION vi source_columns(window_args args, int first) {
 KERNEL(window) {
     SPREAD (index, args.patches.strips.count) {
         const Patch patch = patch_at(args.patches, index, args.width, args.height);
-        OVER_PATCH(patch, y, x) {
+        OVER_PATCH (patch, y, x) {
             const int row = mirror_row(args.top + y, args.whole_height) >> args.doublings;
             GLOBAL const float *from =
                 input + patch.job * args.in.stride + (row - args.first_row) * args.in.pitch;

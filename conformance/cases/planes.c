@@ -132,9 +132,10 @@ static tc_status expect_stack(Check *check, const Stack *stack, double absolute)
         (Expected){stack->expected, .relative = 8 * ROUNDING, .absolute = absolute});
 }
 
-#define EACH_PIXEL(stack, x, y)                                                                    \
-    for (int y = 0; (y) < (stack).picture.height; (y)++)                                           \
-        for (int x = 0; (x) < (stack).picture.width; (x)++)
+/* Declares x and y. */
+#define EACH_PIXEL(stack)                                                                          \
+    for (int y = 0; y < (stack).picture.height; y++)                                               \
+        for (int x = 0; x < (stack).picture.width; x++)
 
 static Jobs jobs_of(Check *check, const void *table, size_t bytes, int count, int more) {
     return (Jobs){check_input_words(check, table, bytes / sizeof(float)), count, 0, more};
@@ -180,10 +181,10 @@ static tc_status gabor(Check *check, const void *given) {
         TAPS,
         {3 * stride, 4 * stride, 5 * stride, clips ? 6 * stride : GABOR_UNWANTED}};
     static const int angles[] = {DEGREES, -DEGREES, 180 + DEGREES, 180 - DEGREES};
-    EACH_PIXEL(stack, x, y)
-    for (int i = 0; i < GABOR_ANGLES - !clips; i++)
-        *expected_at(&stack, 3 + i, x, y) =
-            reference_gabor(stack.picture, SIGMA, WAVELENGTH, angles[i], clips, x, y);
+    EACH_PIXEL (stack)
+        for (int i = 0; i < GABOR_ANGLES - !clips; i++)
+            *expected_at(&stack, 3 + i, x, y) =
+                reference_gabor(stack.picture, SIGMA, WAVELENGTH, angles[i], clips, x, y);
 
     const Slice table = check_input(check, (const double *)taps, sizeof taps / sizeof(double));
     planes_add_filters(&check->sequence, jobs_of(check, across, sizeof across, 2, 2 * RADIUS),
@@ -215,7 +216,7 @@ static tc_status vary_and_relate(Check *check, const void *given) {
     for (int i = 0; i < 2; i++) {
         planes_add_variation(&check->sequence, stack.planes, ways[i], 0, 0, 0,
                              planes_range(stack.planes, A + i, 1));
-        EACH_PIXEL(stack, x, y) {
+        EACH_PIXEL (stack) {
             const double own = reference_pixel(stack.picture, x, y);
             *expected_at(&stack, A + i, x, y) =
                 ways[i].offset +
@@ -223,7 +224,7 @@ static tc_status vary_and_relate(Check *check, const void *given) {
                                 ways[i].coarse * (own - ring_of(stack.picture, x, y, 2)));
         }
     }
-    EACH_PIXEL(stack, x, y) {
+    EACH_PIXEL (stack) {
         const double a = *expected_at(&stack, A, x, y);
         const double b = *expected_at(&stack, B, x, y);
         *expected_at(&stack, RATIO, x, y) = reference_pixel(stack.picture, x + 1, y) /
@@ -259,7 +260,7 @@ static tc_status noise(Check *check, const void *given) {
     TRY(check_read(check, stack.whole, 3 * (size_t)spacing.stride, &found));
     double sum = 0;
     double squares = 0;
-    EACH_PIXEL(stack, x, y) {
+    EACH_PIXEL (stack) {
         const double value = *expected_at(&stack, 1, x, y) =
             found[stack.origin + spacing.stride + y * spacing.pitch + x];
         if (x >= width / 2 && y >= height / 2)
@@ -284,7 +285,7 @@ static tc_status descriptor(Check *check, const void *given) {
         offsets[k] = (k / 6 - 2) * stack.planes.spacing.pitch + k % 6 - 3;
     const Descriptor job = {check_input_words(check, offsets, COUNT), COUNT,
                             stack.planes.spacing.stride, 2, 1.6F};
-    EACH_PIXEL(stack, x, y) {
+    EACH_PIXEL (stack) {
         double values[COUNT];
         for (int k = 0; k < COUNT; k++)
             values[k] = reference_pixel(stack.picture, x + k % 6 - 3, y + k / 6 - 2) / job.unit;

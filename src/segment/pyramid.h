@@ -42,7 +42,7 @@ typedef struct SpotList {
 } SpotList;
 
 /* Fills the spots' rows of the pool with what the classifier would see there. */
-tc_status pyramid_sample(Engine *engine, const Pyramid *pyramid, int classifier, SpotList spots,
+tc_status pyramid_sample(Engine *engine, const Pyramid *pyramid, int classifier, SpotList list,
                          Pool pool);
 
 #endif
