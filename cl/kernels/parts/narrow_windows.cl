@@ -51,7 +51,6 @@ FUNCTION void narrow_windows(Narrow conv, GLOBAL const int *input, GLOBAL const 
     if (shape.form == NARROW_GREY) {
         conv.run_rows = shape.format;
         conv.runs = ceiling(3, shape.format);
-        conv.run_words = most(3, DOT_WORDS);
         conv.stride = conv.in.pixel = conv.pools = 1;
         conv.in.row_mask = -1;
     } else if (shape.form == NARROW_SINGLE) {
