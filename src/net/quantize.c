@@ -11,35 +11,60 @@ enum {
 
 /* ---- Measuring the inputs of layers ---- */
 
-static void widen(Clamp *range, const float *values, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        range->low = values[i] < range->low ? values[i] : range->low;
-        range->high = values[i] > range->high ? values[i] : range->high;
+/* What the images make of a layer's input. */
+typedef struct Survey {
+    Clamp range;
+    double *means; /* of each value of the map */
+} Survey;
+
+static tc_status add_to_survey(Survey *survey, tc_shape shape, Map map, const float *values,
+                               size_t images, size_t total) {
+    if (!survey->means)
+        TRY(ALLOCATE(survey->means, shape_values(shape)));
+    const double share = 1 / (double)total;
+    Clamp *range = &survey->range;
+    for (size_t image = 0; image < images; image++) {
+        double *mean = survey->means;
+        for (int place = 0; place < shape.height * shape.width; place++) {
+            const float *pixel = values + map.start + image * map.image +
+                                 place / shape.width * map.row + place % shape.width * map.pixel;
+            for (int i = 0; i < shape.channels; i++) {
+                range->low = pixel[i] < range->low ? pixel[i] : range->low;
+                range->high = pixel[i] > range->high ? pixel[i] : range->high;
+                *mean++ += pixel[i] * share;
+            }
+        }
     }
+    return TC_OK;
 }
 
-/* Margins and spare channels hold zeros, which every range includes. */
-static tc_status measure_part(tc_runner *runner, const float *images, size_t count, Clamp *ranges) {
+static tc_status measure_part(tc_runner *runner, const float *images, size_t count, size_t total,
+                              Survey *surveys) {
     const Plan *plan = &runner->plan;
     AUTO_FREE float *scores = NULL;
     TRY(ALLOCATE(scores, count * plan->maps[plan->count].shape.channels));
     TRY(tc_runner_score(runner, images, count, scores));
-    widen(&ranges[plan->stages[0].layer], images, count * shape_values(plan->maps[0].shape));
+    const tc_shape input = plan->maps[0].shape;
+    const Map plain = {0, (int)shape_values(input), input.width * input.channels, input.channels,
+                       -1};
+    TRY(add_to_survey(&surveys[plan->stages[0].layer], input, plain, images, count, total));
     for (int i = 1; i < plan->count; i++) {
-        const size_t floats = count * plan->maps[i].map.image;
+        const Maps *maps = &plan->maps[i];
+        const size_t floats = count * maps->map.image;
         AUTO_FREE float *values = NULL;
         TRY(ALLOCATE(values, floats));
-        TRY(slice_read(plan->maps[i].slice, values, floats));
+        TRY(slice_read(maps->slice, values, floats));
         if (!all_finite(values, floats))
             return FAIL(TC_BAD_DATA, "the input of layer %d is not finite",
                         plan->stages[i].layer + 1);
-        widen(&ranges[plan->stages[i].layer], values, floats);
+        TRY(add_to_survey(&surveys[plan->stages[i].layer], maps->shape, maps->map, values, count,
+                          total));
     }
     return TC_OK;
 }
 
 static tc_status measure(tc_device *device, const tc_net *net, const float *images, size_t count,
-                         Clamp *ranges) {
+                         Survey *surveys) {
     const size_t pixels = shape_values(net->info.input);
     tc_runner *runner;
     TRY(tc_runner_create(
@@ -49,7 +74,7 @@ static tc_status measure(tc_device *device, const tc_net *net, const float *imag
     tc_status status = TC_OK;
     for (size_t first = 0; first < count && status == TC_OK; first += most)
         status = measure_part(runner, images + first * pixels,
-                              count - first < most ? count - first : most, ranges);
+                              count - first < most ? count - first : most, count, surveys);
     tc_runner_destroy(runner);
     return status;
 }
@@ -57,7 +82,7 @@ static tc_status measure(tc_device *device, const tc_net *net, const float *imag
 /* ---- Rounding the weights ---- */
 
 /* The largest weight becomes 127, unless the bias or the worst sum would then be too large.
- * Rounding can double a weight, and the bounds leave room for that. */
+ * Rounding can make the weights four times as large, and the bounds leave room for that. */
 static float step_for(const tc_tensor *weight, const tc_tensor *bias, size_t output,
                       float input_step) {
     double largest = 0;
@@ -66,30 +91,83 @@ static float step_for(const tc_tensor *weight, const tc_tensor *bias, size_t out
         largest = fabsf(weight->values[i]) > largest ? fabsf(weight->values[i]) : largest;
         magnitude += fabsf(weight->values[i]);
     }
-    const double for_sums = magnitude * UINT8_MAX * 2 / (INT32_MAX - NARROW_LARGEST_BIAS);
+    const double for_sums = magnitude * UINT8_MAX * 4 / (INT32_MAX - NARROW_LARGEST_BIAS);
     const double for_bias =
         fmax(fabsf(bias->values[output]) / NARROW_LARGEST_BIAS, NARROW_SMALLEST_SCALE) * 2 /
         input_step;
     return (float)fmax(largest / INT8_MAX, fmax(for_sums, for_bias));
 }
 
-static void round_layer(const tc_tensor *from, Clamp range, const tc_tensor *to) {
+/* The mean of what one row of the layer's weights multiplies. */
+static double mean_input(const tc_net *net, size_t index, const double *means, int row) {
+    const tc_layer *layer = &net->layers[index];
+    if (layer->kind == TC_LAYER_DENSE)
+        return means[row];
+    const tc_shape in = net->shapes[index];
+    const tc_shape out = net->shapes[index + 1];
+    const int top = row / in.channels / layer->size - layer->padding;
+    const int left = row / in.channels % layer->size - layer->padding;
+    double sum = 0;
+    for (int y = top; y < top + out.height * layer->stride; y += layer->stride)
+        for (int x = left; x < left + out.width * layer->stride; x += layer->stride)
+            if (y >= 0 && y < in.height && x >= 0 && x < in.width)
+                sum += means[(y * in.width + x) * in.channels + row % in.channels];
+    return sum / out.height / out.width;
+}
+
+/* Neighbouring pixels are alike, so over a window it is the sum of the rounding errors that counts.
+ * If that is above half a step, this rounds the weight that was nearest a tie the other way. */
+static bool rebalance(const float *exact, float *rounded, int taps, size_t spacing, float step) {
+    float owed = 0;
+    for (size_t i = 0; i < taps * spacing; i += spacing)
+        owed += exact[i] - rounded[i];
+    const float move = copysignf(step, owed);
+    float *chosen = NULL;
+    float farthest = 0;
+    for (size_t i = 0; fabsf(owed) > 0.51F * step && i < taps * spacing; i += spacing) {
+        const float distance = (exact[i] - rounded[i]) / move;
+        if (distance > farthest && fabsf(rounded[i] + move) < (INT8_MAX + 0.5F) * step) {
+            farthest = distance;
+            chosen = &rounded[i];
+        }
+    }
+    if (chosen)
+        *chosen = rintf((*chosen + move) / step) * step;
+    return chosen != NULL;
+}
+
+static void round_layer(const tc_net *net, size_t index, const Survey *survey,
+                        const tc_tensor *to) {
+    const tc_tensor *from = net_tensor_of(net, index, 0);
+    const Clamp range = survey->range;
     const float input_step = fmaxf((range.high - range.low) / UINT8_MAX, 1e-10F);
     to[TENSOR_INPUT].values[0] = input_step;
     to[TENSOR_INPUT].values[1] = rintf(fabsf(range.low) / input_step);
     const size_t outputs = from[TENSOR_BIAS].count;
     float *steps = to[TENSOR_STEP].values;
-    memcpy(to[TENSOR_BIAS].values, from[TENSOR_BIAS].values, outputs * sizeof(float));
+    float *biases = to[TENSOR_BIAS].values;
+    memcpy(biases, from[TENSOR_BIAS].values, outputs * sizeof(float));
     for (size_t output = 0; output < outputs; output++)
         steps[output] = step_for(&from[TENSOR_WEIGHT], &from[TENSOR_BIAS], output, input_step);
+    const float *exact = from[TENSOR_WEIGHT].values;
+    float *rounded = to[TENSOR_WEIGHT].values;
     for (size_t i = 0; i < from[TENSOR_WEIGHT].count; i++)
-        to[TENSOR_WEIGHT].values[i] =
-            rintf(from[TENSOR_WEIGHT].values[i] / steps[i % outputs]) * steps[i % outputs];
+        rounded[i] = rintf(exact[i] / steps[i % outputs]) * steps[i % outputs];
+    const size_t spacing = outputs * net->shapes[index].channels;
+    const int taps = net->layers[index].size * net->layers[index].size;
+    for (size_t first = 0; taps > 1 && first < spacing; first++)
+        while (rebalance(exact + first, rounded + first, taps, spacing, steps[first % outputs]))
+            continue;
+    /* Rounding shifts each output by a constant too, which no pooling averages away. */
+    for (int row = 0; row < (int)(from[TENSOR_WEIGHT].count / outputs); row++) {
+        const double mean = mean_input(net, index, survey->means, row);
+        for (size_t output = 0; output < outputs; output++)
+            biases[output] += (float)(mean * (*exact++ - *rounded++));
+    }
 }
 
 static tc_status convert(tc_device *device, tc_net *net, const float *images, size_t count,
-                         tc_net **quantized) {
-    Clamp ranges[NET_MOST_LAYERS] = {{0}};
+                         Survey *surveys, tc_net **quantized) {
     tc_layer layers[NET_MOST_LAYERS];
     size_t sources[NET_MOST_LAYERS];
     size_t kept = 0;
@@ -103,12 +181,11 @@ static tc_status convert(tc_device *device, tc_net *net, const float *images, si
     }
     TRY(tc_net_create(net->info.input, layers, kept, 0, quantized));
     REQUIRE((*quantized)->info.is_int8, "the net has no weights to quantise");
-    TRY(measure(device, net, images, count, ranges));
+    TRY(measure(device, net, images, count, surveys));
     net_fold_batch_norms(net);
     for (size_t i = 0; i < kept; i++)
         if (layers[i].is_int8)
-            round_layer(net_tensor_of(net, sources[i], 0), ranges[sources[i]],
-                        net_tensor_of(*quantized, i, 0));
+            round_layer(net, sources[i], &surveys[sources[i]], net_tensor_of(*quantized, i, 0));
     return TC_OK;
 }
 
@@ -120,7 +197,10 @@ tc_status tc_net_quantize(tc_device *device, const tc_net *net, const float *ima
     REQUIRE(!net->info.is_int8, "the net is already int8");
     tc_net *copy;
     TRY(tc_net_copy(net, &copy));
-    const tc_status status = convert(device, copy, images, count, quantized);
+    Survey surveys[NET_MOST_LAYERS] = {0};
+    const tc_status status = convert(device, copy, images, count, surveys, quantized);
+    for (size_t i = 0; i < NET_MOST_LAYERS; i++)
+        memory_free(surveys[i].means);
     tc_net_destroy(copy);
     if (status != TC_OK) {
         tc_net_destroy(*quantized);
