@@ -28,4 +28,7 @@ while(text MATCHES "#include \"([^\"]+)\"")
   set(text "${before}${contents}${after}")
 endwhile()
 
+# Every kernel carries the dialect's text, a third of which is comments and padding.
+string(REGEX REPLACE "/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" "" text "${text}")
+string(REGEX REPLACE "  +\\\\\n" " \\\\\n" text "${text}")
 file(WRITE ${OUTPUT} "${text}")

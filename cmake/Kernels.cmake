@@ -22,6 +22,13 @@ set(TERCET_LEVEL_portable sse2.h -DSIMDE_NO_NATIVE)
 if(CMAKE_SIZEOF_VOID_P EQUAL 4)
   list(APPEND TERCET_LEVEL_neon -mfpu=neon-vfpv4)
 endif()
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # Scheduling before registers are given out makes the loop of dot products spill.
+  list(APPEND TERCET_LEVEL_neondot -fno-schedule-insns -frename-registers)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    list(APPEND TERCET_LEVEL_portable -fno-tree-slp-vectorize) # which crashes GCC 12 for ARMv7
+  endif()
+endif()
 
 set(TERCET_KERNEL_INCLUDES ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/cl ${PROJECT_SOURCE_DIR}/include)
 find_path(SIMDE_INCLUDE_DIR simde/x86/sse2.h REQUIRED)

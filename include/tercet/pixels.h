@@ -40,7 +40,12 @@ typedef struct tc_pixels {
     int width, height, channels; /* 1 or 3 channels */
     size_t row_bytes;            /* 0 if there is nothing between rows */
     tc_window window;            /* all zero for the type's usual one */
+    void *
+        workspace; /* NULL, or tc_pixels_workspace() bytes from malloc: then nothing is allocated */
 } tc_pixels;
+
+/* The bytes that fitting a picture of this width and these channels works in. */
+size_t tc_pixels_workspace(const tc_pixels *pixels, const tc_fit *fit);
 
 /* Writes height * width * channels values from 0 to 1: the picture, clipped to its window (NaN is
  * black) and stretched to the size by area averaging. The sums are exact for whole-number values,

@@ -7,7 +7,8 @@
 
 #define EMBED(symbol, path)                                                                        \
     extern const char symbol[] __attribute__((visibility("hidden")));                              \
-    __asm__(".pushsection .rodata\n.balign 16\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n"      \
+    __asm__(".pushsection .rodata." #symbol ", \"a\"\n.balign 16\n" #symbol ":\n.incbin \"" path   \
+            "\"\n.byte 0\n"                                                                        \
             ".popsection");
 
 #define DECLARE_LEVEL(name, level, ...) extern const SimdEntry SIMD_ENTRIES(name, level)[];

@@ -168,16 +168,22 @@ static void finish_row(const Averager *self, float *values) {
     }
 }
 
-static tc_status average(Averager *self, float *values) {
+size_t average_workspace(size_t row_values, const tc_fit *fit) {
+    return fit->width * sizeof(Span) +
+           row_values * (sizeof(double) + sizeof(int32_t) + sizeof(uint16_t));
+}
+
+static tc_status average(Averager *self, void *workspace, float *values) {
     const RowFeed *feed = self->feed;
     const tc_fit *fit = self->fit;
-    TRY(ALLOCATE(self->spans, fit->width));
-    TRY(ALLOCATE(self->sums, self->row_values));
+    self->spans = memset(workspace, 0, average_workspace(self->row_values, fit));
+    self->sums = (void *)(self->spans + fit->width);
+    void *rest = self->sums + self->row_values;
     if (feed->bytes && feed->window.black == 0 && feed->window.white == UINT8_MAX) {
-        TRY(ALLOCATE(self->run, self->row_values));
-        TRY(ALLOCATE(self->owed, self->row_values));
+        self->owed = rest;
+        self->run = (void *)(self->owed + self->row_values);
     } else {
-        TRY(ALLOCATE(self->row, self->row_values));
+        self->row = rest;
     }
 
     for (int x = 0; x < fit->width; x++)
@@ -201,11 +207,9 @@ tc_status average_rows(const RowFeed *feed, const tc_fit *fit, float *values) {
             "a picture of %d x %d x %d cannot be fitted to %d x %d x %d", feed->width, feed->height,
             feed->channels, fit->width, fit->height, fit->channels);
     Averager self = {feed, fit, (size_t)feed->width * feed->channels, .row_held = -1};
-    const tc_status status = average(&self, values);
-    memory_free(self.spans);
-    memory_free(self.sums);
-    memory_free(self.run);
-    memory_free(self.owed);
-    memory_free(self.row);
-    return status;
+    if (feed->workspace)
+        return average(&self, feed->workspace, values);
+    AUTO_FREE void *own =
+        memory_aligned(_Alignof(max_align_t), average_workspace(self.row_values, fit));
+    return own ? average(&self, own, values) : TC_OUT_OF_MEMORY;
 }

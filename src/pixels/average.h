@@ -15,7 +15,10 @@ typedef struct RowFeed {
     void *context;
     tc_status (*values)(void *context, int y, float *row);
     tc_status (*bytes)(void *context, int y, const uint8_t **row); /* faster; may be NULL */
+    void *workspace;                                               /* may be NULL */
 } RowFeed;
+
+size_t average_workspace(size_t row_values, const tc_fit *fit);
 
 tc_status average_rows(const RowFeed *feed, const tc_fit *fit, float *values);
 

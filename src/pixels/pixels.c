@@ -27,6 +27,10 @@ static tc_status convert_row(void *context, int y, float *row) {
     return TC_OK;
 }
 
+size_t tc_pixels_workspace(const tc_pixels *pixels, const tc_fit *fit) {
+    return average_workspace((size_t)pixels->width * pixels->channels, fit);
+}
+
 tc_status tc_pixels_fit(const tc_pixels *pixels, const tc_fit *fit, float *values) {
     static const struct {
         size_t bytes;
@@ -45,13 +49,11 @@ tc_status tc_pixels_fit(const tc_pixels *pixels, const tc_fit *fit, float *value
     REQUIRE(filled.row_bytes >= packed_bytes && filled.row_bytes % sample_bytes == 0,
             "rows of %d pixels cannot be %zu bytes apart", pixels->width, filled.row_bytes);
 
-    RowFeed feed = {pixels->width,
-                    pixels->height,
-                    pixels->channels,
-                    .window = {0, types[pixels->type].white},
-                    .context = &filled,
-                    .values = convert_row,
-                    .bytes = pixels->type == TC_SAMPLE_UINT8 ? point_at_row : NULL};
+    RowFeed feed = {
+        pixels->width,         pixels->height,
+        pixels->channels,      .window = {0, types[pixels->type].white},
+        .context = &filled,    .workspace = pixels->workspace,
+        .values = convert_row, .bytes = pixels->type == TC_SAMPLE_UINT8 ? point_at_row : NULL};
     if (pixels->type == TC_SAMPLE_INT16)
         TRY(window_choose(fit->ct_window, USUAL_CT_WINDOW, &feed.window));
     TRY(window_choose(pixels->window, feed.window, &feed.window));

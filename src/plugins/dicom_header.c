@@ -87,7 +87,7 @@ static tc_status read_decimals(Walker *walker, const Element *element, double *v
 static tc_status read_frame_rescale(Walker *walker, const Element *element, int64_t frame) {
     DicomHeader *header = walker->context;
     if (frame >= header->frame_rescale_count) {
-        Rescale *more = memory_resized(header->frame_rescales, frame + 1, sizeof *more);
+        Rescale *more = memory_resized(header->frame_rescales, (size_t)frame + 1, sizeof *more);
         if (!more)
             return TC_OUT_OF_MEMORY;
         header->frame_rescales = more;
