@@ -26,6 +26,7 @@ class Case:
 
     row: dict[str, Any]
     folder: Path
+    program: str = ""
 
     def floats(self, part: str) -> Floats:
         return np.fromfile(self.folder / f"{self.row['case']}.{part}", dtype=np.float32)
@@ -67,7 +68,7 @@ def require_close(what: str, found: Floats, expected: Floats, tolerance: float) 
 def run_tercet(program: str, case: str, device: str, threads: int, folder: Path) -> Case:
     command = [program, "bench", case, "--json", "--device", device, "--threads", str(threads)]
     output = subprocess.run([*command, "--dump", folder], check=True, stdout=subprocess.PIPE).stdout
-    return Case(json.loads(output)[0], folder)
+    return Case(json.loads(output)[0], folder, program)
 
 
 def compare(description: str | None, default_cases: list[str], peers: Peers) -> None:

@@ -1,6 +1,6 @@
 """A net in the CPU inference runtimes. Each gives a call that scores one fixed batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import ncnn
@@ -8,10 +8,13 @@ import numpy as np
 import onnxruntime
 import openvino
 import torch
-from harness import Floats
+import torch_peer
+from harness import Case, Floats, median_seconds, require_close
 from torch import nn
 
 Scorer = Callable[[], Floats]
+Runtime = Callable[[nn.Sequential, Floats, int, Path], Scorer]
+Encoder = Callable[[nn.Conv2d | nn.Linear], tuple[str, bytes]]  # further settings, and weights
 
 
 def export_onnx(model: nn.Sequential, images: Floats, folder: Path) -> str:
@@ -28,9 +31,13 @@ def export_onnx(model: nn.Sequential, images: Floats, folder: Path) -> str:
 
 
 def with_onnx_runtime(model: nn.Sequential, images: Floats, threads: int, folder: Path) -> Scorer:
+    return onnx_runtime_scorer(export_onnx(model, images, folder), images, threads)
+
+
+def onnx_runtime_scorer(path: str, images: Floats, threads: int) -> Scorer:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(export_onnx(model, images, folder), options)
+    session = onnxruntime.InferenceSession(path, options)
     scores: Floats = session.run(None, {"images": images})[0]
     binding = session.io_binding()
     binding.bind_cpu_input("images", images)
@@ -44,8 +51,12 @@ def with_onnx_runtime(model: nn.Sequential, images: Floats, threads: int, folder
 
 
 def with_openvino(model: nn.Sequential, images: Floats, threads: int, folder: Path) -> Scorer:
+    return openvino_scorer(export_onnx(model, images, folder), images, threads)
+
+
+def openvino_scorer(model: str | openvino.Model, images: Floats, threads: int) -> Scorer:
     settings = {"INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
-    compiled = openvino.Core().compile_model(export_onnx(model, images, folder), "CPU", settings)
+    compiled = openvino.Core().compile_model(model, "CPU", settings)
     request = compiled.create_infer_request()
     request.set_input_tensor(openvino.Tensor(images))
     scores: Floats = request.get_output_tensor().data
@@ -58,7 +69,11 @@ def with_openvino(model: nn.Sequential, images: Floats, threads: int, folder: Pa
     return score
 
 
-def write_ncnn(model: nn.Sequential, folder: Path) -> None:
+def encode_floats(layer: nn.Conv2d | nn.Linear) -> tuple[str, bytes]:
+    return "", bytes(4) + b"".join(t.detach().numpy().tobytes() for t in layer.parameters())
+
+
+def write_ncnn(model: nn.Sequential, folder: Path, encode: Encoder) -> None:
     """Each ReLU is folded into the layer before, as ncnn's own optimiser would."""
     lines = ["Input input 0 1 blob0"]
     weights = b""
@@ -74,14 +89,19 @@ def write_ncnn(model: nn.Sequential, folder: Path) -> None:
                 if isinstance(layer, nn.Conv2d)
                 else f"InnerProduct {link} 0={outputs} 1=1 2={count} 9={relu}"
             )
-            tensors = (layer.weight, layer.bias)
-            weights += bytes(4) + b"".join(t.detach().numpy().tobytes() for t in tensors)
+            settings, stored = encode(layer)
+            lines[-1] += settings
+            weights += stored
     (folder / "net.param").write_text("\n".join(["7767517", f"{len(lines)} {len(lines)}", *lines]))
     (folder / "net.bin").write_bytes(weights)
 
 
 def with_ncnn(model: nn.Sequential, images: Floats, threads: int, folder: Path) -> Scorer:
-    write_ncnn(model, folder)
+    write_ncnn(model, folder, encode_floats)
+    return ncnn_scorer(images, threads, folder)
+
+
+def ncnn_scorer(images: Floats, threads: int, folder: Path) -> Scorer:
     net = ncnn.Net()
     net.opt.num_threads = threads
     net.opt.use_fp16_storage = net.opt.use_fp16_packed = net.opt.use_bf16_storage = False
@@ -103,3 +123,25 @@ def with_ncnn(model: nn.Sequential, images: Floats, threads: int, folder: Path) 
 pools = (ncnn.UnlockedPoolAllocator(), ncnn.PoolAllocator())
 
 RUNTIMES = {"ONNX Runtime": with_onnx_runtime, "OpenVINO": with_openvino, "ncnn": with_ncnn}
+
+
+def best_times(
+    case: Case, model: nn.Sequential, runtimes: Mapping[str, Runtime], tolerance: float
+) -> Iterator[tuple[str, float]]:
+    """Each runtime at its best batch size, and either on all threads or as one worker a thread.
+
+    One worker is timed alone, and the rest are taken to scale perfectly, which flatters the peer.
+    """
+    images = torch_peer.images_of(case)
+    scores = case.floats("scores").reshape(len(images), -1)
+    threads = case.row["threads"]
+    ways = {(1, 1), (4, 1), (8, threads), (32, threads), (len(images), threads)}
+    for name, prepare in runtimes.items():
+        times = {}
+        for batch, own_threads in sorted(way for way in ways if way[0] <= len(images)):
+            score = prepare(model, images[:batch], own_threads, case.folder)
+            require_close(name, score(), scores[:batch], tolerance)
+            workers = min(threads // own_threads, len(images))
+            label = f"{name}, batches of {batch}, {workers} x {own_threads} threads"
+            times[label] = median_seconds(score) * len(images) / batch / workers
+        yield min(times.items(), key=lambda item: item[1])

@@ -30,3 +30,7 @@ if(TERCET_APPS)
   add_subdirectory(dataset)
   add_subdirectory(io)
 endif()
+
+if(TARGET tercet-onnx)
+  add_subdirectory(onnx)
+endif()

@@ -1,2 +1,3 @@
-add_library(tercet-front STATIC average.c evaluate.c inputs.c job.c predict.c rows.c settings.c train.c)
+add_library(tercet-front STATIC average.c evaluate.c exchange.c inputs.c job.c predict.c
+  quantize.c rows.c settings.c train.c)
 target_link_libraries(tercet-front PUBLIC tercet-ranks)

@@ -10,7 +10,7 @@ static tc_status write_mean(const char *const *paths, size_t count, tc_classifie
     DECLARE_JOB(job);
     for (size_t i = 0; i < count; i++) {
         TRY(output_check_distinct(output_path, paths[i]));
-        TRY(job_load_model(&job, paths[i]));
+        TRY(job_load_float_model(&job, paths[i]));
         sites[i] = job.classifier;
         job.classifier = NULL;
         command_say("model %zu, %s, was trained on %llu pictures", i + 1, paths[i],

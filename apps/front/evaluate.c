@@ -36,7 +36,11 @@ static tc_status evaluate(const char *const *operands, size_t count) {
 
 static struct poptOption options[] = {
     OPTION("plots", STRING, &plot_folder, "draw the ROC curve there, as roc.svg", "FOLDER"),
-    JSON_OPTION, OPTION_TABLE(label_option_table, "Labels:"), DEVICE_OPTIONS, POPT_TABLEEND};
+    PRECISION_OPTION,
+    JSON_OPTION,
+    OPTION_TABLE(label_option_table, "Labels:"),
+    DEVICE_OPTIONS,
+    POPT_TABLEEND};
 
 const Verb evaluate_verb = {.name = "evaluate",
                             .operands = "MODEL DIR",

@@ -112,7 +112,7 @@ static tc_status predict(const char *const *operands, size_t count) {
 static struct poptOption options[] = {
     OPTION("heat-maps", STRING, &heat_folder,
            "draw there what each label rests on, as NAME.heat.png", "FOLDER"),
-    JSON_OPTION, DEVICE_OPTIONS, POPT_TABLEEND};
+    PRECISION_OPTION, JSON_OPTION, DEVICE_OPTIONS, POPT_TABLEEND};
 
 const Verb predict_verb = {.name = "predict",
                            .operands = "MODEL PATH...",

@@ -86,7 +86,7 @@ static tc_status read_count(const char *option, const char *text, int *value) {
     return TC_OK;
 }
 
-static tc_status read_size(const char *text, tc_shape *shape) {
+tc_status settings_read_size(const char *text, tc_shape *shape) {
     char *end;
     const long long width = strtoll(text, &end, 10);
     const long long height = *end == 'x' || *end == 'X' ? strtoll(end + 1, &end, 10) : width;
@@ -154,7 +154,7 @@ static tc_status change_design(tc_design *design) {
     TRY(read_float("dropout", given.dropout, &design->dropout));
     TRY(read_count("channels", given.channels, &design->input.channels));
     if (given.size)
-        TRY(read_size(given.size, &design->input));
+        TRY(settings_read_size(given.size, &design->input));
     if (given.window) {
         TRY(settings_read_window(given.window, &design->window));
         settings_suit_ct(design);

@@ -16,7 +16,8 @@ void settings_suit_ct(tc_design *design);
 
 extern const tc_ct_window soft_tissue;
 
-/* Reads the value of --window. */
+/* Read the values of --size and --window. */
+tc_status settings_read_size(const char *text, tc_shape *shape);
 tc_status settings_read_window(const char *text, tc_ct_window *window);
 
 #endif

@@ -16,23 +16,6 @@
 static const char *output_path, *start_path, *positive_name, *plot_folder, *further_classes;
 static int rounds = 1;
 
-static tc_status check_output(const tc_files *files) {
-    TRY(output_check_writable(output_path));
-    TRY(output_check_distinct(output_path, start_path));
-    TRY(output_check_distinct(output_path, dataset_options.table));
-    for (size_t i = 0; i < files->count; i++)
-        TRY(output_check_distinct(output_path, files->paths[i]));
-    return TC_OK;
-}
-
-static bool knows_classes(const tc_classifier *classifier, const tc_names *classes) {
-    int index;
-    for (int i = 0; i < classes->count; i++)
-        if (tc_classifier_find(classifier, classes->names[i], &index) != TC_OK)
-            return false;
-    return true;
-}
-
 static bool is_among(const char *name, const char *const *words) {
     while (*words && strcasecmp(name, *words) != 0)
         words++;
@@ -78,7 +61,7 @@ static tc_status make_classifier(Job *job, const char *folder, tc_recipe *recipe
     TRY(gather_classes(job->dataset->files, &all));
     const char *const *classes = all.names;
     const uint64_t seed = recipe->training.steps.seed;
-    if (job->classifier && knows_classes(job->classifier, &all))
+    if (job->classifier && job_knows_classes(job, classes, all.count))
         return TC_OK;
     if (all.count < 2)
         return FAIL(TC_BAD_DATA, "%s: has only one class, %s, and training needs two or more",
@@ -171,7 +154,7 @@ static tc_status report(const Job *job, double seconds) {
 static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
     REQUIRE(output_path, "expected -o MODEL, the file to write");
     if (start_path)
-        TRY(job_load_model(job, start_path));
+        TRY(job_load_float_model(job, start_path));
     TRY(settings_make_recipe(job->classifier, recipe));
     REQUIRE(rounds > 0, "--rounds must be above 0");
     recipe->training.cluster = ranks_cluster();
@@ -179,7 +162,7 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
     TRY(job_open_dataset(job, folder));
     TRY(check_not_split(job->dataset->files, folder));
     if (ranks_is_first())
-        TRY(check_output(job->dataset->files));
+        TRY(job_check_output(output_path, start_path, job->dataset->files));
     TRY(make_classifier(job, folder, recipe));
     REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());

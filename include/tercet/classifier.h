@@ -83,6 +83,10 @@ tc_status tc_classifier_create(const tc_design *design, const char *const *class
 /* Makes one that starts from what `source` has learnt, with a fresh last layer for new classes. */
 tc_status tc_classifier_adapt(const tc_classifier *source, const char *const *classes, int count,
                               uint64_t seed, tc_classifier **classifier);
+
+/* Makes one whose net is int8, as tc_net_quantize does, from a few hundred typical images. */
+tc_status tc_classifier_quantize(const tc_classifier *source, tc_device *device,
+                                 const float *images, size_t count, tc_classifier **classifier);
 void tc_classifier_destroy(tc_classifier *classifier);
 
 /* The file is written whole or not at all. */
@@ -142,9 +146,14 @@ typedef struct tc_predictor tc_predictor;
  */
 tc_status tc_predictor_create(tc_device *device, const tc_classifier *classifier, size_t batch,
                               tc_predictor **predictor);
+
+/* The same with all of a runner's options, such as half precision. */
+tc_status tc_predictor_create_with(tc_device *device, const tc_classifier *classifier,
+                                   const tc_runner_options *options, tc_predictor **predictor);
 void tc_predictor_destroy(tc_predictor *predictor);
 
-/* Writes, for each of `count` images, a probability for every class and a label. */
+/* Writes, for each of `count` images, a probability for every class and a label. On one thread of
+ * the simd device, a call with the same count as the last, up to a batch, allocates nothing. */
 tc_status tc_predictor_run(tc_predictor *predictor, const float *images, size_t count,
                            double *probabilities, int *labels);
 

@@ -85,6 +85,23 @@ tc_status tc_evaluate(tc_predictor *predictor, const tc_dataset *dataset, tc_rea
                       tc_evaluation **evaluation);
 void tc_evaluation_destroy(tc_evaluation *evaluation);
 
+/* ---- Eight bits ---- */
+
+typedef struct tc_quantization {
+    tc_classifier *classifier;
+    size_t calibrated, count;  /* the pictures that set the ranges, and those that were compared */
+    double agreement;          /* the share of them that keep their label */
+    double largest_change;     /* of any probability */
+    tc_report *before, *after; /* NULL if the pictures have no classes */
+} tc_quantization;
+
+/* Makes an int8 classifier from up to 512 of the pictures, evenly spread, and then compares it with
+ * its source on all. The listener is warned if it loses more than a point of accuracy or, without
+ * classes, changes more than 1 % of the labels. */
+tc_status tc_quantize(const tc_classifier *source, tc_device *device, const tc_files *files,
+                      tc_reading *reading, tc_quantization **quantization);
+void tc_quantization_destroy(tc_quantization *quantization);
+
 #ifdef __cplusplus
 }
 #endif

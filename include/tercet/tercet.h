@@ -1,5 +1,5 @@
-/* All of Tercet. What io.h, dataset.h, masks.h, records.h and plot.h declare is in the library
- * tercet-io. */
+/* All of Tercet. What io.h, dataset.h, onnx.h, masks.h, records.h and plot.h declare is in the
+ * library tercet-io. */
 #ifndef TERCET_TERCET_H
 #define TERCET_TERCET_H
 
@@ -14,6 +14,7 @@
 #include "tercet/metrics.h"
 #include "tercet/nearest.h"
 #include "tercet/net.h"
+#include "tercet/onnx.h"
 #include "tercet/ops.h"
 #include "tercet/patches.h"
 #include "tercet/pixels.h"

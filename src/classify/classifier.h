@@ -1,6 +1,8 @@
 #ifndef TERCET_CLASSIFY_CLASSIFIER_H
 #define TERCET_CLASSIFY_CLASSIFIER_H
 
+#include <jansson.h>
+
 #include "core/status.h"
 #include "tercet/classifier.h"
 
@@ -32,6 +34,12 @@ tc_status classifier_assemble(tc_net *net, const char *app, const char *const *c
 
 /* Destroys a half-made classifier if `status` is a failure, and passes the status on. */
 tc_status classifier_keep_if_ok(tc_status status, tc_classifier **classifier);
+
+/* What a model file says of the classifier, or NULL if memory runs out. */
+json_t *classifier_pack_description(const tc_classifier *classifier);
+
+/* Takes the positive class and the thresholds from such a description. */
+tc_status classifier_unpack_decision(json_t *description, tc_classifier *classifier);
 
 /* Turns the net's scores for `count` images into probabilities and labels. */
 tc_status classifier_decide(const tc_classifier *classifier, const float *scores, size_t count,

@@ -1,7 +1,7 @@
 /* New classifiers: from a design, or from another classifier. */
 #include <string.h>
 
-#include "classify/classifier.h"
+#include "classify/images.h"
 #include "core/memory.h"
 #include "net/layer_text.h"
 #include "net/net.h"
@@ -75,6 +75,7 @@ tc_status tc_classifier_adapt(const tc_classifier *source, const char *const *cl
                               uint64_t seed, tc_classifier **classifier) {
     *classifier = NULL;
     const tc_net *old = source->info.net;
+    REQUIRE(!old->info.is_int8, "an int8 model cannot be trained; use the one it was made from");
     const size_t hidden = old->info.layer_count - 1;
     tc_layer layers[NET_MOST_LAYERS];
     memcpy(layers, old->layers, hidden * sizeof *layers);
@@ -84,4 +85,23 @@ tc_status tc_classifier_adapt(const tc_classifier *source, const char *const *cl
     memcpy(net->weights, old->weights, (size_t)(fresh - net->weights) * sizeof *fresh);
     TRY(classifier_assemble(net, source->app, classes, count, source->info.window, classifier));
     return classifier_keep_if_ok(inherit(source, *classifier), classifier);
+}
+
+tc_status tc_classifier_quantize(const tc_classifier *source, tc_device *device,
+                                 const float *images, size_t count, tc_classifier **classifier) {
+    *classifier = NULL;
+    const tc_classifier_info *info = &source->info;
+    AUTO_FREE float *standard = memory_zeroed(count, info->image_size * sizeof *standard);
+    if (!standard)
+        return TC_OUT_OF_MEMORY;
+    images_standardise(source, images, count, standard);
+    tc_net *net;
+    TRY(tc_net_quantize(device, info->net, standard, count, &net));
+    TRY(classifier_assemble(net, source->app, info->classes, info->class_count, info->window,
+                            classifier));
+    tc_classifier *heir = *classifier;
+    memcpy(heir->thresholds, source->thresholds, info->class_count * sizeof *heir->thresholds);
+    heir->info.thresholds = info->thresholds ? heir->thresholds : NULL;
+    heir->info.positive = info->positive;
+    return classifier_keep_if_ok(inherit(source, heir), classifier);
 }

@@ -3,23 +3,29 @@
 #include "classify/images.h"
 #include "core/memory.h"
 
-static tc_status equip(tc_predictor *predictor, tc_device *device) {
+static tc_status equip(tc_predictor *predictor, tc_device *device,
+                       const tc_runner_options *options) {
     const tc_classifier_info *info = &predictor->classifier->info;
     predictor->images = memory_zeroed(predictor->batch, info->image_size * sizeof(float));
     predictor->scores = memory_zeroed(predictor->batch, info->class_count * sizeof(float));
     if (!predictor->images || !predictor->scores)
         return TC_OUT_OF_MEMORY;
-    return tc_runner_create(device, info->net, &(tc_runner_options){.batch = predictor->batch},
-                            &predictor->runner);
+    return tc_runner_create(device, info->net, options, &predictor->runner);
 }
 
 tc_status tc_predictor_create(tc_device *device, const tc_classifier *classifier, size_t batch,
                               tc_predictor **predictor) {
+    return tc_predictor_create_with(device, classifier, &(tc_runner_options){.batch = batch},
+                                    predictor);
+}
+
+tc_status tc_predictor_create_with(tc_device *device, const tc_classifier *classifier,
+                                   const tc_runner_options *options, tc_predictor **predictor) {
     *predictor = NULL;
-    REQUIRE(batch > 0, "a batch has at least one image");
+    REQUIRE(options->batch > 0, "a batch has at least one image");
     TRY(ALLOCATE(*predictor, 1));
-    **predictor = (tc_predictor){.classifier = classifier, .batch = batch};
-    const tc_status status = equip(*predictor, device);
+    **predictor = (tc_predictor){.classifier = classifier, .batch = options->batch};
+    const tc_status status = equip(*predictor, device, options);
     if (status != TC_OK) {
         tc_predictor_destroy(*predictor);
         *predictor = NULL;

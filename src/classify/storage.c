@@ -1,4 +1,5 @@
 /* A classifier as a model file; docs/formats.md lists the keys. */
+#include <math.h>
 #include <string.h>
 
 #include "classify/classifier.h"
@@ -10,11 +11,39 @@ static const char kind[] = "classifier";
 static const char *const standardisations[] = {
     [TC_BY_TRAINING_SET] = "training set", [TC_BY_PICTURE] = "picture"};
 
-static ModelTensor weights_tensor(const tc_net *net, size_t index) {
+/* An int8 net holds whole multiples of each output's step, and its file the whole numbers. */
+static bool is_stored_as_bytes(const tc_net *net, const tc_tensor *tensor) {
+    return net->info.is_int8 && tensor->rank > 1;
+}
+
+static tc_status allocate_bytes(const tc_net *net, int8_t **bytes) {
+    return ALLOCATE(*bytes, net->info.is_int8 ? net->info.weight_count : 1);
+}
+
+/* `bytes` has a place for each weight of an int8 net. */
+static ModelTensor weights_tensor(const tc_net *net, size_t index, int8_t *bytes) {
     const tc_tensor *tensor = tc_net_tensor(net, index);
     ModelTensor stored = {tensor->name, MODEL_F32, tensor->rank, {0}, tensor->values};
     memcpy(stored.extents, tensor->extents, sizeof stored.extents);
+    if (is_stored_as_bytes(net, tensor)) {
+        stored.type = MODEL_I8;
+        stored.values = bytes + (tensor->values - net->weights);
+    }
     return stored;
+}
+
+static void weights_to_bytes(const tc_net *net, int8_t *bytes) {
+    for (const tc_tensor *own = net->tensors; own < net->tensors + net->info.tensor_count; own++)
+        for (size_t i = 0; is_stored_as_bytes(net, own) && i < own->count; i++)
+            bytes[own->values - net->weights + i] = (int8_t)lrintf(
+                own->values[i] / own[TENSOR_STEP].values[i % own[TENSOR_STEP].count]);
+}
+
+static void weights_from_bytes(const tc_net *net, const int8_t *bytes) {
+    for (const tc_tensor *own = net->tensors; own < net->tensors + net->info.tensor_count; own++)
+        for (size_t i = 0; is_stored_as_bytes(net, own) && i < own->count; i++)
+            own->values[i] = (float)bytes[own->values - net->weights + i] *
+                             own[TENSOR_STEP].values[i % own[TENSOR_STEP].count];
 }
 
 static ModelTensor fingerprints_tensor(const tc_classifier *classifier) {
@@ -34,7 +63,7 @@ static json_t *pack_preprocessing(const Preprocessing *stored, tc_ct_window wind
                      stored->high, "span", stored->span);
 }
 
-static json_t *pack_description(const tc_classifier *classifier) {
+json_t *classifier_pack_description(const tc_classifier *classifier) {
     const tc_classifier_info *info = &classifier->info;
     const tc_net_info *net = tc_net_describe(info->net);
     json_auto_t *classes = json_array();
@@ -63,10 +92,13 @@ tc_status tc_classifier_save(const tc_classifier *classifier, const char *path) 
     const size_t count = tc_net_describe(classifier->info.net)->tensor_count;
     AUTO_FREE ModelTensor *tensors = NULL;
     TRY(ALLOCATE(tensors, count + 1));
+    AUTO_FREE int8_t *bytes = NULL;
+    TRY(allocate_bytes(classifier->info.net, &bytes));
+    weights_to_bytes(classifier->info.net, bytes);
     tensors[0] = fingerprints_tensor(classifier);
     for (size_t i = 0; i < count; i++)
-        tensors[i + 1] = weights_tensor(classifier->info.net, i);
-    json_auto_t *description = pack_description(classifier);
+        tensors[i + 1] = weights_tensor(classifier->info.net, i, bytes);
+    json_auto_t *description = classifier_pack_description(classifier);
     return model_save(path, kind, description, tensors, count + 1);
 }
 
@@ -84,7 +116,7 @@ static tc_status unpack_preprocessing(json_t *description, Preprocessing *stored
     return TC_OK;
 }
 
-static tc_status unpack_decision(json_t *description, tc_classifier *classifier) {
+tc_status classifier_unpack_decision(json_t *description, tc_classifier *classifier) {
     const char *positive = json_string_value(json_object_get(description, "positive"));
     if (positive)
         TRY(tc_classifier_set_positive(classifier, positive));
@@ -103,10 +135,13 @@ static tc_status unpack_decision(json_t *description, tc_classifier *classifier)
 
 static tc_status read_tensors(const Model *model, tc_classifier *classifier) {
     const tc_net *net = classifier->info.net;
+    AUTO_FREE int8_t *bytes = NULL;
+    TRY(allocate_bytes(net, &bytes));
     for (size_t i = 0; i < net->info.tensor_count; i++) {
-        const ModelTensor tensor = weights_tensor(net, i);
+        const ModelTensor tensor = weights_tensor(net, i, bytes);
         TRY(model_read(model, &tensor));
     }
+    weights_from_bytes(net, bytes);
     json_int_t seen;
     json_int_t pictures = 0;
     json_int_t origin = 0;
@@ -141,7 +176,7 @@ static tc_status restore(const Model *model, tc_classifier **classifier) {
     TRY(net_parse_blank(input, layers, &net));
     TRY(classifier_assemble(net, app, classes, (int)count, window, classifier));
     TRY(unpack_preprocessing(model->description, &(*classifier)->preprocessing));
-    TRY(unpack_decision(model->description, *classifier));
+    TRY(classifier_unpack_decision(model->description, *classifier));
     return read_tensors(model, *classifier);
 }
 

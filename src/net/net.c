@@ -25,7 +25,7 @@ static tc_status check_shape(tc_shape shape) {
     return TC_OK;
 }
 
-static tc_status slide_window(const tc_layer *layer, tc_shape *shape) {
+tc_status net_slide_window(const tc_layer *layer, tc_shape *shape) {
     REQUIRE(layer->size >= 1 && layer->size <= NET_MOST_WINDOW && layer->stride >= 1 &&
                 layer->stride <= NET_MOST_WINDOW,
             "size and stride must be from 1 to %d", NET_MOST_WINDOW);
@@ -92,13 +92,13 @@ static tc_status add_layer(tc_net *net, size_t index, tc_layer given) {
         layer->size = given.size;
         layer->stride = given.stride ? given.stride : 1;
         layer->padding = given.padding;
-        TRY(slide_window(layer, &shape));
+        TRY(net_slide_window(layer, &shape));
         break;
     case TC_LAYER_MAX_POOL:
     case TC_LAYER_AVERAGE_POOL:
         layer->size = given.size;
         layer->stride = given.stride ? given.stride : given.size;
-        TRY(slide_window(layer, &shape));
+        TRY(net_slide_window(layer, &shape));
         break;
     case TC_LAYER_DENSE:
         layer->outputs = given.outputs;

@@ -139,3 +139,41 @@ Test(classifier, heat_lies_where_the_evidence_is) {
     tc_predictor_destroy(predictor);
     tc_classifier_destroy(classifier);
 }
+
+Test(classifier, keeps_its_answers_and_thresholds_in_int8_and_in_a_file_of_bytes) {
+    tc_classifier *source = trained(TC_BY_TRAINING_SET, 3);
+    tc_classifier *quantized;
+    tc_classifier *loaded;
+    ASSERT_OK(tc_classifier_quantize(source, device, bars.images[0], COUNT, &quantized));
+    ASSERT_OK(tc_classifier_save(quantized, "int8"));
+    ASSERT_OK(tc_classifier_load("int8", &loaded));
+    AUTO_FREE char *bytes = scratch_read("int8", NULL);
+    ASSERT_CONTAINS(bytes + 8, "\"0.weight\":{\"dtype\":\"I8\"");
+    cr_assert_float_eq(tc_classifier_describe(loaded)->thresholds[2].threshold,
+                       tc_classifier_describe(source)->thresholds[2].threshold, 1e-12);
+    double probabilities[3][COUNT * 3];
+    bars_predict(source, COUNT, probabilities[0]);
+    bars_predict(quantized, COUNT, probabilities[1]);
+    bars_predict(loaded, 7, probabilities[2]);
+    cr_assert_arr_eq(probabilities[1], probabilities[2], sizeof probabilities[1]);
+    for (int i = 0; i < COUNT * 3; i++)
+        cr_assert_float_eq(probabilities[0][i], probabilities[1][i], 0.03);
+    tc_classifier_destroy(source);
+    tc_classifier_destroy(quantized);
+    tc_classifier_destroy(loaded);
+}
+
+/* Trained on bars and quantised. Its scores are exact, so only the softmax may round. */
+Test(classifier, opens_an_int8_model_of_format_version_1) {
+    static const double expected[] = {0.759334570, 0.029523968, 0.211141462,
+                                      0.280534266, 0.349284197, 0.370181536,
+                                      0.659757257, 0.010721343, 0.329521400};
+    tc_classifier *classifier;
+    ASSERT_OK(tc_classifier_load(FIXTURES "/bars-int8-1.model", &classifier));
+    bars_draw(&bars, 3, 0.05F, 5);
+    double probabilities[COUNT * 3];
+    bars_predict(classifier, COUNT, probabilities);
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        cr_assert_float_eq(probabilities[i], expected[i], 1e-9);
+    tc_classifier_destroy(classifier);
+}
