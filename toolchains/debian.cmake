@@ -22,3 +22,6 @@ set(CMAKE_MODULE_LINKER_FLAGS_INIT -Wl,--disable-new-dtags)
 
 # With --gc-sections, a static program then carries only the kernels that it can launch.
 set(CMAKE_C_FLAGS_INIT "-ffunction-sections -fdata-sections")
+
+# MPI is found by asking its compiler, which here would be the host's.
+set(TERCET_MPI OFF CACHE BOOL "Train across a cluster")
