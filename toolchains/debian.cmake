@@ -16,7 +16,7 @@ set(CMAKE_CROSSCOMPILING_EMULATOR ${emulator} -L ${CMAKE_SYSROOT})
 # Programs and plugins look first where ./pack puts their libraries. Unlike the newer kind of search
 # path, the old one also holds for the libraries that those need.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
-set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib $ORIGIN/lib)
 set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,--disable-new-dtags)
 set(CMAKE_MODULE_LINKER_FLAGS_INIT -Wl,--disable-new-dtags)
 
