@@ -31,9 +31,12 @@ class Feed(quantization.CalibrationDataReader):
 def with_onnx_runtime(
     form: str, model: nn.Sequential, images: Floats, threads: int, folder: Path
 ) -> Scorer:
-    path = str(folder / "int8.onnx")
+    tidied, path = str(folder / "tidied.onnx"), str(folder / "int8.onnx")
+    quantization.quant_pre_process(
+        export_onnx(model, images, folder), tidied, skip_symbolic_shape=True
+    )
     quantization.quantize_static(
-        export_onnx(model, images, folder),
+        tidied,
         path,
         Feed(images),
         quant_format=quantization.QuantFormat[form],
