@@ -28,8 +28,8 @@ typedef struct {
 
 #define screen_BUFFERS(READS, WRITES)                                                              \
     READS(float, rows)                                                                             \
-    READS(float, nodes) READS(float, biases) WRITES(int, winners) WRITES(float, scores)            \
-        WRITES(float, second_scores)
+    READS(float, nodes)                                                                            \
+    READS(float, biases) WRITES(int, winners) WRITES(float, scores) WRITES(float, second_scores)
 #define screen_VARIANTS(VARIANT) VARIANT(tile_2x8, ON_GPU, 16, 2, 8)
 KERNEL_SIGNATURE(screen)
 

@@ -23,8 +23,10 @@ typedef NoVariant screen_verdict_variant;
 
 #define screen_verdict_BUFFERS(READS, WRITES)                                                      \
     READS(float, data)                                                                             \
-    READS(float, woven) READS(int, part_winners) READS(float, part_scores)                         \
-        READS(float, part_second_scores) READS(float, squares) WRITES(int, winners)
+    READS(float, woven)                                                                            \
+    READS(int, part_winners)                                                                       \
+    READS(float, part_scores)                                                                      \
+    READS(float, part_second_scores) READS(float, squares) WRITES(int, winners)
 #define screen_verdict_VARIANTS(VARIANT) VARIANT(plain, ON_GPU, 64, 0)
 KERNEL_SIGNATURE(screen_verdict)
 

@@ -6,7 +6,9 @@
 FUNCTION float centre_of(screen_weave_args args, GLOBAL const float *codebook, int column) {
     float centre = 0.F;
     UNROLLED (i, 4)
-        centre += 0.25F * codebook[args.nodes * (2 * i + 1) / 8 * args.columns + least(column, args.columns - 1)];
+        centre +=
+            0.25F *
+            codebook[args.nodes * (2 * i + 1) / 8 * args.columns + least(column, args.columns - 1)];
     return column < args.columns ? centre : 0.F;
 }
 
@@ -16,10 +18,11 @@ KERNEL(screen_weave) {
     DEALT (item, vectors * args.strands) {
         const int first = (group * args.span + item / args.strands) * LANES;
         vf sum = vf_zero();
-        UNROLL_TWICE for (int column = item % args.strands * 4; column < args.columns; column += 4 * args.strands) {
+        UNROLL_TWICE for (int column = item % args.strands * 4; column < args.columns;
+                          column += 4 * args.strands) {
             vf four[4];
-            load_columns_within(four, input + least(first, args.count - 1) * args.pitch + column, args.pitch,
-                                args.count - first, args.columns - column);
+            load_columns_within(four, input + least(first, args.count - 1) * args.pitch + column,
+                                args.pitch, args.count - first, args.columns - column);
             UNROLLED (i, 4) {
                 const int at = first * 4 * quads + (column + i) * LANES;
                 const vf offsets = vf_sub(four[i], vf_splat(centre_of(args, codebook, column + i)));

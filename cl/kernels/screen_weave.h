@@ -18,7 +18,8 @@ typedef struct {
 typedef NoVariant screen_weave_variant;
 
 #define screen_weave_BUFFERS(READS, WRITES)                                                        \
-    READS(float, input) READS(float, codebook) WRITES(float, centred) WRITES(float, plain) WRITES(float, squares)
+    READS(float, input)                                                                            \
+    READS(float, codebook) WRITES(float, centred) WRITES(float, plain) WRITES(float, squares)
 #define screen_weave_VARIANTS(VARIANT) VARIANT(plain, ON_GPU, 64, 0)
 KERNEL_SIGNATURE(screen_weave)
 

@@ -3,7 +3,8 @@
 #define WINNERS_AT_ONCE 16
 
 /* All loads come before the stores, so that a GPU waits once. */
-FUNCTION void add_row(tally_args args, GLOBAL const float *row, GLOBAL const float *node, GLOBAL float *tally) {
+FUNCTION void add_row(tally_args args, GLOBAL const float *row, GLOBAL const float *node,
+                      GLOBAL float *tally) {
     for (int column = 0; column < args.columns; column += LANES) {
         const int count = args.columns - column;
         const vf cells = vf_load_first(row + column, count);
@@ -12,9 +13,14 @@ FUNCTION void add_row(tally_args args, GLOBAL const float *row, GLOBAL const flo
         const vf counts = vf_load_first(tally + args.columns + column, args.counts - column);
         const vm present = vf_equal(cells, cells);
         const vf differences = vf_sub(cells, weights);
-        vf_store_first(tally + column, vf_add(sums, args.has_missing ? vf_select(present, differences, vf_zero()) : differences), count);
+        vf_store_first(tally + column,
+                       vf_add(sums, args.has_missing ? vf_select(present, differences, vf_zero())
+                                                     : differences),
+                       count);
         if (column < args.counts)
-            vf_store_first(tally + args.columns + column, vf_add(counts, vf_select(present, vf_splat(1.F), vf_zero())), args.counts - column);
+            vf_store_first(tally + args.columns + column,
+                           vf_add(counts, vf_select(present, vf_splat(1.F), vf_zero())),
+                           args.counts - column);
     }
 }
 
@@ -23,7 +29,7 @@ KERNEL(tally) {
     const int shard_rows = ceiling(args.rows, args.shards);
     SPREAD (item, args.maps * args.shards * args.owners) {
         /* Neighbouring nodes are busy together, and neighbouring gangs wait for each other. */
-const int owner = item % args.owners * 67 % args.owners;
+        const int owner = item % args.owners * 67 % args.owners;
         const int shard = item / args.owners % args.shards;
         const int map = item / args.owners / args.shards;
         GLOBAL float *own = tallies + item / args.owners * args.nodes * width;

@@ -37,6 +37,11 @@ static const ProductShape STAGED[] = {
     {97, 65, 385, 0, B_TRANSPOSED, ADDING},  {33, 31, 2053, 0, PLAIN, AS_LAYER},
     {1031, 36, 20, 0, PLAIN, BARE}};
 
+/* Large enough that the library does not simply take one kernel. */
+static const ProductShape CHOSEN[] = {{3, 5, 7, 1, B_TRANSPOSED, AS_LAYER},
+                                      {9, 257, 16411, 0, PLAIN, AS_LAYER},
+                                      {8, 256, 16400, 4, A_TRANSPOSED, ADDING}};
+
 /* A matrix with slack, for the reference and on the device. */
 typedef struct Operand {
     Strided values, magnitudes;
@@ -54,7 +59,8 @@ static Operand make_operand(Check *check, int rows, int columns, bool is_transpo
                      {slice_after(check_input(check, values, floats), slack), pitch}};
 }
 
-static tc_status product(Check *check, const ProductShape *shape, bool stages) {
+static tc_status product(Check *check, const ProductShape *shape,
+                         void (*add)(Sequence *, const Product *, Ending)) {
     const int slack = shape->slack;
     const int pitch = shape->columns + slack;
     const size_t floats = (size_t)shape->rows * pitch;
@@ -97,17 +103,31 @@ static tc_status product(Check *check, const ProductShape *shape, bool stages) {
                          .bias = check_input(check, bias, is_layer ? shape->columns : 0),
                          .usual_rows = shape->rows};
     TRY(check->status);
-    (stages ? product_add_staged : product_add_thin)(&check->sequence, &job, ending);
+    add(&check->sequence, &job, ending);
     return check_expect(check, "c", output, floats,
-                        (Expected){c, scales, .relative = (shape->depth + 3) * ROUNDING});
+                        (Expected){c, scales, .relative = (shape->depth + 3) * ROUNDING,
+                                   .nmse = shape->depth > 4096 ? 1e-11 : 0});
 }
 
 static tc_status thin(Check *check, const void *shape) {
-    return product(check, shape, false);
+    return product(check, shape, product_add_thin);
 }
 
 static tc_status staged(Check *check, const void *shape) {
-    return product(check, shape, true);
+    return product(check, shape, product_add_staged);
+}
+
+static void add_as_chosen(Sequence *sequence, const Product *given, Ending ending) {
+    Product job = *given;
+    job.scales = true;
+    job.alpha = ending.alpha;
+    job.beta = ending.beta;
+    job.clamp = ending.clamps ? (Clamp){ending.low, ending.high} : NO_CLAMP;
+    matrix_add_product(sequence, &job);
+}
+
+static tc_status chosen(Check *check, const void *shape) {
+    return product(check, shape, add_as_chosen);
 }
 
 typedef struct TransposeShape {
@@ -143,6 +163,7 @@ static tc_status transpose(Check *check, const void *given) {
 }
 
 const Case MATRIX_CASES[] = {CASE("thin-product", thin, THIN, 3),
-                             CASE("product", staged, STAGED, 3),
+                             CASE("staged-product", staged, STAGED, 3),
+                             WHOLE_CASE("product", chosen, CHOSEN, 1),
                              CASE("transpose", transpose, TRANSPOSES, 3),
                              {0}};

@@ -9,7 +9,9 @@ enum {
     FEWEST_STAGED_ROWS = 8,
     CACHED_FLOATS = 150 << 10, /* of B, which the thin kernel reads again for each few rows */
     GPU_THIN_WORK = 1 << 25,   /* multiply-adds that take a GPU about as long as one launch */
-    STREAMED_FLOATS = 4 << 20,
+    STREAMED_FLOATS = 4 << 20, /* too many for any cache */
+    MOST_BANDED_ROWS = 64,
+    SHALLOWEST_BAND = 256,
     SHORTEST_STRAND = 4
 };
 
@@ -29,6 +31,29 @@ static void untranspose_b(Sequence *sequence, Product *product) {
     product->b = rows;
 }
 
+/* For a few rows, a processor spends longer copying a B from memory than multiplying by it. */
+static bool goes_by_bands(const tc_device *device, const Product *product) {
+    return device->traits.target != ON_GPU && !product->b_is_transposed &&
+           product->usual_rows >= FEWEST_STAGED_ROWS && product->usual_rows <= MOST_BANDED_ROWS &&
+           product->columns <= CACHED_FLOATS / SHALLOWEST_BAND &&
+           (int64_t)product->depth * product->columns > STREAMED_FLOATS;
+}
+
+/* Each band of B stays in cache for all of the rows, and adds to C. */
+static void add_in_bands(Sequence *sequence, Product product, Ending ending) {
+    const int band = CACHED_FLOATS / product.columns;
+    const int clamps = ending.clamps;
+    for (int left = product.depth; left > 0; left -= band) {
+        product.depth = smaller(band, left);
+        ending.clamps = clamps && left <= band;
+        product_add_thin(sequence, &product, ending);
+        product.a.slice.offset += (size_t)band * (product.a_is_transposed ? product.a.pitch : 1);
+        product.b.slice.offset += (size_t)band * product.b.pitch;
+        ending.beta = 1;
+        ending.has_bias = false;
+    }
+}
+
 void matrix_add_product(Sequence *sequence, const Product *given) {
     Product product = *given;
     if (!product.usual_rows)
@@ -39,6 +64,10 @@ void matrix_add_product(Sequence *sequence, const Product *given) {
                            .clamps = product.clamp.low > -INFINITY || product.clamp.high < INFINITY,
                            .low = product.clamp.low,
                            .high = product.clamp.high};
+    if (goes_by_bands(sequence->device, &product)) {
+        add_in_bands(sequence, product, ending);
+        return;
+    }
     if ((product.b_is_transposed || repays_staging(sequence->device, &product)) &&
         product_can_be_staged(sequence->device, &product)) {
         product_add_staged(sequence, &product, ending);

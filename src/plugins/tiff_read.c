@@ -84,7 +84,8 @@ static bool is_thumbnail(TIFF *tiff) {
 
 static tc_status add_frame(Tiff *self) {
     if (self->frames % 1024 == 0) {
-        uint64_t *more = memory_resized(self->directories, (size_t)self->frames + 1024, sizeof *more);
+        uint64_t *more =
+            memory_resized(self->directories, (size_t)self->frames + 1024, sizeof *more);
         if (!more)
             return TC_OUT_OF_MEMORY;
         self->directories = more;
