@@ -48,9 +48,9 @@ def main() -> None:
         for part in ["site0", "site1", "site2", "pooled"]:
             count = len(list((folder / part).rglob("*.png")))
             print(f"{part} alone, {count} pictures: {accuracy(folder, [], [part]):.3f}")
-        for rounds in ["1", "4", "16"]:
-            score = accuracy(folder, MPIRUN, ["site{rank}", "--rounds", rounds])
-            print(f"federated, --rounds {rounds}: {score:.3f}")
+        for extra in ["", "--optimizer sgd --rate 0.2", "--optimizer sgd --rate 0.2 --rounds 4"]:
+            score = accuracy(folder, MPIRUN, ["site{rank}", *extra.split()])
+            print(f"federated {extra}: {score:.3f}")
 
 
 if __name__ == "__main__":

@@ -1,3 +1,4 @@
+#include "ranks/ranks.h"
 #include "verbs.h"
 
 void work_release(Work *work) {
@@ -17,5 +18,5 @@ int main(int argc, char **argv) {
                                     "Evolves detectors that find an organ in CT slices.\n"
                                     "This is research software, not a medical device.",
                                     verbs};
-    return command_main(&program, argc, argv);
+    return ranks_main(&program, argc, argv);
 }

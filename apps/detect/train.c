@@ -215,7 +215,7 @@ static struct poptOption evolution_options[] = {
     OPTION_WITH_DEFAULT("generations", INT, &evolution.generations, "to breed", "N"),
     OPTION_WITH_DEFAULT("population", INT, &evolution.brood, "children in each", "N"),
     OPTION("copies", INT, &evolution.copies,
-           "varied copies of each patch (default: about 5,000 in all)", "N"),
+           "varied copies of each patch (default: about 10,000 in all)", "N"),
     OPTION("plain", NONE, &is_plain, "take the patches as they are, as the talk does", NULL),
     OPTION("resume", NONE, &resumes, "go on from MODEL.checkpoint", NULL),
     SEED_OPTION,

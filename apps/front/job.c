@@ -5,6 +5,7 @@
 #include "common/output.h"
 #include "common/progress.h"
 #include "core/memory.h"
+#include "ranks/ranks.h"
 
 const Front *front;
 const char *job_precision;
@@ -32,7 +33,7 @@ int front_main(const Front *chosen, int argc, char **argv) {
         &train_verb,    &predict_verb, &evaluate_verb, &average_verb,
         &quantize_verb, &export_verb,  &import_verb,   NULL};
     front = chosen;
-    return command_main(&(Program){front->name, front->summary, verbs}, argc, argv);
+    return ranks_main(&(Program){front->name, front->summary, verbs}, argc, argv);
 }
 
 static bool show_reading(void *context, double done, const tc_history *history) {

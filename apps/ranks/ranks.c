@@ -1,13 +1,16 @@
 #include "ranks/ranks.h"
 
+#include <string.h>
+
 #include "common/options.h"
 #include "core/threads.h"
 
 static const tc_cluster *cluster;
-static bool is_settled;
+static bool has_tried_joining, is_settled;
 
 tc_status ranks_run(tc_status (*run)(const char *const *, size_t), const char *const *operands,
                     size_t count) {
+    has_tried_joining = true;
     TRY(tc_cluster_join(&cluster));
     if (!cluster)
         return run(operands, count);
@@ -24,6 +27,14 @@ tc_status ranks_run(tc_status (*run)(const char *const *, size_t), const char *c
     command_say("%s", tc_error_message());
     tc_cluster_abort(cluster, command_exit_status(status));
     return status;
+}
+
+int ranks_main(const Program *program, int argc, char **argv) {
+    const int exit_status = command_main(program, argc, argv);
+    const bool is_training = argc > 1 && strcmp(argv[1], "train") == 0;
+    if (exit_status && is_training && !has_tried_joining && tc_cluster_join(&cluster) == TC_OK)
+        tc_cluster_abort(cluster, exit_status);
+    return exit_status;
 }
 
 tc_status ranks_settle(tc_status status) {

@@ -7,6 +7,10 @@
 #include "common/command.h"
 #include "tercet/cluster.h"
 
+/* As command_main. A rank whose `train` has wrong options joins the others only to end them, since
+ * MPICH's launcher would leave them waiting for it. */
+int ranks_main(const Program *program, int argc, char **argv);
+
 /* Joins the other ranks, if there are any, and runs the verb. Ranks that share a machine share its
  * cores, unless --threads is given. A rank that fails says why, and ends them all. */
 tc_status ranks_run(tc_status (*run)(const char *const *operands, size_t count),

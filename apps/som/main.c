@@ -1,4 +1,5 @@
 #include "job.h"
+#include "ranks/ranks.h"
 
 int main(int argc, char **argv) {
     static const Verb *const verbs[] = {&train_verb, &map_verb,    &evaluate_verb,
@@ -8,5 +9,5 @@ int main(int argc, char **argv) {
         "Trains self-organizing maps on tables, cytometry files and pictures of characters.\n"
         "DATA is CSV, TSV, .npy, .lrn, dense text, FCS, or a folder of FCS files or pictures.",
         verbs};
-    return command_main(&program, argc, argv);
+    return ranks_main(&program, argc, argv);
 }

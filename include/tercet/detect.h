@@ -112,7 +112,7 @@ typedef struct tc_patch_set {
 typedef struct tc_evolution {
     int generations; /* in all, with those already bred: 200 */
     int brood;       /* children in each: 64 */
-    int copies;      /* of each patch, varied at random: enough for about 5,000 in all, up to 8 */
+    int copies;      /* of each patch, varied at random: enough for about 10,000 in all, up to 8 */
     bool is_plain;   /* the patches as they are, once each */
     uint64_t seed;
     /* Its ranks share each brood by their speed. All give the same finder, set and settings. */

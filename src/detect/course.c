@@ -9,9 +9,12 @@
 
 /* Patients differ in how much contrast agent has arrived, and scanners in their noise. */
 enum {
+    UNENHANCED = 135, /* soft tissue's grey, in the usual window; the agent lifts organs above it */
+    LEAST_UPTAKE = 70, /* per cent of that lift */
+    MOST_UPTAKE = 160,
     MOST_GAIN = 10, /* per cent, either way */
     MOST_OFFSET = 5,
-    MOST_NOISE = 8
+    MOST_NOISE = 20
 };
 
 typedef int Tallies[TC_MOST_FINDER_CLASSES][FOLDS];
@@ -129,6 +132,7 @@ static int either_way(Random *random, int most) {
 /* Mirrors and turns the patch, and changes its greys. What the window clipped stays clipped. */
 static void vary(const uint8_t *patch, int side, Random *random, uint8_t *copy) {
     const int gain = 100 + either_way(random, MOST_GAIN);
+    const int uptake = LEAST_UPTAKE + (int)random_below(random, MOST_UPTAKE - LEAST_UPTAKE + 1);
     const int offset = either_way(random, MOST_OFFSET);
     const int noise = (int)random_below(random, MOST_NOISE + 1);
     const uint32_t turn = random_word(random) & 7;
@@ -140,7 +144,8 @@ static void vary(const uint8_t *patch, int side, Random *random, uint8_t *copy) 
         for (int x = 0; x < side; x++) {
             const int grey = patch[y * down + x * across];
             const int speck = (int)((hash_mix(key + y * side + x) >> 48) * (2 * noise + 1) >> 16);
-            const int varied = grey * gain / 100 + offset + speck - noise;
+            const int lifted = grey + larger(grey - UNENHANCED, 0) * (uptake - 100) / 100;
+            const int varied = lifted * gain / 100 + offset + speck - noise;
             const bool is_clipped = grey == 0 || grey == UINT8_MAX;
             *copy++ = (uint8_t)(is_clipped ? grey : larger(0, smaller(varied, UINT8_MAX)));
         }
