@@ -68,6 +68,10 @@ function(tercet_simd_library target level)
   if(TERCET_SANITIZE)
     target_compile_definitions(${library} PRIVATE SIMD_KEEP_LOOPS)
   endif()
+  # SIMDe's plain C for byte arithmetic counts on signed bytes wrapping.
+  if(level STREQUAL "portable")
+    list(APPEND flags -fwrapv)
+  endif()
   # A kernel need not use all that KERNEL hands it, and moves integers as the bits of floats.
   target_compile_options(${library} PRIVATE ${flags} -O2 -fno-strict-aliasing
     -Wno-unused-parameter -Wno-psabi)

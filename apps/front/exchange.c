@@ -78,12 +78,11 @@ static tc_status read_classes(char *list, const char **classes, int *count) {
 static tc_status import_model(const char *const *operands, size_t count) {
     (void)count;
     TRY(job_check_output(output_path, operands[0], NULL));
-    AUTO_FREE char *weights_path = memory_printf("%s.data", operands[0]);
     AUTO_FREE char *list = memory_printf("%s", given.classes ? given.classes : "");
-    if (!weights_path || !list)
+    if (!list)
         return TC_OUT_OF_MEMORY;
-    TRY(output_check_distinct(output_path, weights_path));
-    tc_onnx_options options = {.app = front->name, .listener = command_listener()};
+    tc_onnx_options options = {
+        .app = front->name, .output = output_path, .listener = command_listener()};
     TRY(read_preprocessing(&options));
     const char *classes[TC_MOST_CLASSES];
     if (given.classes) {

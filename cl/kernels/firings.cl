@@ -20,12 +20,12 @@ FUNCTION void fire(vi fired[MOST_RUN], GLOBAL const int *pixels, int side,
         fired[w] = vi_and(vi_shift_right(fired[w], 7), vi_splat(four_times(1)));
 }
 
-/* Adds up the counts of all gangs. */
-FUNCTION void store_counts(GLOBAL int *to, const vi counts[4], LOCAL float *scratch) {
+/* Adds up the counts of all gangs, for the first `bytes` of a word. */
+FUNCTION void store_counts(GLOBAL int *to, const vi counts[4], int bytes, LOCAL float *scratch) {
     UNROLLED (byte, 4)
         vf_store_local(scratch + (GANG * 4 + byte) * LANES, vf_from_bits(counts[byte]));
     group_barrier();
-    DEALT (byte, 4) {
+    DEALT (byte, bytes) {
         vi total = vi_splat(0);
         for (int gang = 0; gang < GANGS; gang++)
             total = vi_add(total, vi_from_bits(vf_load_local(scratch + (gang * 4 + byte) * LANES)));
@@ -78,7 +78,7 @@ KERNEL(firings) {
             hits = vi_shift_right(hits, 8);
         }
     }
-    if (!args.keeps_places)
-        store_counts(output + detector * args.pitch + bundle * 4 * LANES, counts,
-                     scratch + FIRINGS_RANGE_FLOATS);
+    /* Called either way: POCL mistranslates a barrier inside a branch. */
+    store_counts(output + detector * args.pitch + bundle * 4 * LANES, counts,
+                 args.keeps_places ? 0 : 4, scratch + FIRINGS_RANGE_FLOATS);
 }

@@ -73,7 +73,7 @@ static tc_status store_cached(const char *path, cl_program program) {
 
 static tc_status compile(Programs *programs, const char *source, cl_program *program) {
     if (!programs->has_announced)
-        listener_tell(programs->listener, "building OpenCL kernels; later runs will reuse them");
+        listener_tell(programs->listener, "building OpenCL kernels, which takes some seconds");
     programs->has_announced = true;
 
     OPENCL_CREATE(*program, clCreateProgramWithSource, programs->context, 1, &source, NULL);

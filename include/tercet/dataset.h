@@ -59,7 +59,7 @@ typedef struct tc_dataset {
     tc_files *files; /* with classes */
     size_t *groups;  /* NULL, or a number below group_count for each file */
     size_t group_count;
-    bool is_ct; /* the first picture says that it is in Hounsfield units */
+    bool is_ct; /* some picture says that it is in Hounsfield units */
 } tc_dataset;
 
 /* Lists the pictures in and below `folder`, without decoding them. `options` may be NULL. */

@@ -26,6 +26,7 @@ typedef struct tc_onnx_options {
     tc_standardisation standardisation; /* TC_BY_PICTURE takes the place of those three */
     bool is_bgr; /* the graph's first channel is blue, as is the first mean */
     tc_ct_window window;
+    const char *output;   /* where the model will be saved: refused if the weights lie there */
     tc_listener listener; /* hears what was assumed */
 } tc_onnx_options;
 

@@ -54,12 +54,14 @@ tc_status dataset_copy_groups(const tc_dataset *dataset, const size_t *sources, 
 }
 
 /* A picture that cannot be opened is named later, when it is read. */
-static bool starts_with_ct(const tc_files *files) {
-    tc_picture *picture = NULL;
-    for (size_t i = 0; i < files->count && !picture; i++)
+static bool has_ct(const tc_files *files) {
+    bool is_ct = false;
+    for (size_t i = 0; i < files->count && !is_ct; i++) {
+        tc_picture *picture = NULL;
         tc_picture_open(files->paths[i], NULL, &picture);
-    const bool is_ct = picture && tc_picture_describe(picture)->units == TC_UNITS_HOUNSFIELD;
-    tc_picture_close(picture);
+        is_ct = picture && tc_picture_describe(picture)->units == TC_UNITS_HOUNSFIELD;
+        tc_picture_close(picture);
+    }
     return is_ct;
 }
 
@@ -79,7 +81,7 @@ static tc_status gather(const char *folder, const tc_dataset_options *options,
     if (dataset->files->class_count > TC_MOST_CLASSES)
         return FAIL(TC_TOO_LARGE, "%s: has more than the limit of %d classes", folder,
                     TC_MOST_CLASSES);
-    dataset->is_ct = starts_with_ct(dataset->files);
+    dataset->is_ct = has_ct(dataset->files);
     return options->group_pattern ? groups_match(dataset, folder, options) : TC_OK;
 }
 

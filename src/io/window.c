@@ -46,9 +46,12 @@ static tc_status survey_picture(tc_picture *picture, Survey *survey) {
 }
 
 static tc_window window_that_holds(const Survey *survey) {
-    static const float usual_whites[] = {1, 255, 1023, 4095, 16383, 65535};
+    static const float usual_whites[] = {255, 1023, 4095, 16383, 65535};
     if (survey->least >= 0 && survey->all_doubled_bytes)
         return (tc_window){0, UINT16_MAX};
+    /* Resampling takes a picture of 0 to 1 a little past 1. */
+    if (survey->least >= 0 && survey->greatest <= 1.5F)
+        return (tc_window){0, 1};
     for (size_t i = 0; survey->least >= 0 && i < COUNT_OF(usual_whites); i++)
         if (survey->greatest <= usual_whites[i])
             return (tc_window){0, usual_whites[i]};

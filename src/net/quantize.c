@@ -14,13 +14,15 @@ enum {
 /* What the images make of a layer's input. */
 typedef struct Survey {
     Clamp range;
-    double *means; /* of each value of the map */
+    tc_shape shape; /* without the pixels that no layer reads */
+    double *means;  /* of each value of the map */
 } Survey;
 
 static tc_status add_to_survey(Survey *survey, tc_shape shape, Map map, const float *values,
                                size_t images, size_t total) {
     if (!survey->means)
         TRY(ALLOCATE(survey->means, shape_values(shape)));
+    survey->shape = shape;
     const double share = 1 / (double)total;
     Clamp *range = &survey->range;
     for (size_t image = 0; image < images; image++) {
@@ -99,11 +101,12 @@ static float step_for(const tc_tensor *weight, const tc_tensor *bias, size_t out
 }
 
 /* The mean of what one row of the layer's weights multiplies. */
-static double mean_input(const tc_net *net, size_t index, const double *means, int row) {
+static double mean_input(const tc_net *net, size_t index, const Survey *survey, int row) {
+    const double *means = survey->means;
     const tc_layer *layer = &net->layers[index];
     if (layer->kind == TC_LAYER_DENSE)
         return means[row];
-    const tc_shape in = net->shapes[index];
+    const tc_shape in = survey->shape;
     const tc_shape out = net->shapes[index + 1];
     const int top = row / in.channels / layer->size - layer->padding;
     const int left = row / in.channels % layer->size - layer->padding;
@@ -160,7 +163,7 @@ static void round_layer(const tc_net *net, size_t index, const Survey *survey,
             continue;
     /* Rounding shifts each output by a constant too, which no pooling averages away. */
     for (int row = 0; row < (int)(from[TENSOR_WEIGHT].count / outputs); row++) {
-        const double mean = mean_input(net, index, survey->means, row);
+        const double mean = mean_input(net, index, survey, row);
         for (size_t output = 0; output < outputs; output++)
             biases[output] += (float)(mean * (*exact++ - *rounded++));
     }

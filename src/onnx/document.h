@@ -28,6 +28,7 @@ typedef struct Source {
 
 typedef struct Document {
     const char *path;
+    const char *output; /* a file that must not hold the weights, or NULL */
     Onnx__Model *model;
     ProtobufCAllocator allocator;
     uint64_t allowance; /* the bytes that the parser may still ask for */

@@ -89,9 +89,14 @@ static tc_status preprocess(const Walk *walk, const tc_onnx_options *options,
                             Preprocessing *stored) {
     const Affine *opening = walk->chain.opening;
     const int channels = walk->chain.input.channels;
-    const bool is_said = options->white != 0 || options->mean[0] != 0 || options->deviation[0] != 0;
+    bool is_said = options->white != 0;
+    bool scales_bytes = true;
+    for (int i = 0; i < channels; i++) {
+        is_said |= options->mean[i] != 0 || options->deviation[i] != 0;
+        scales_bytes &= fabs(opening[i].gain) < gain_for_bytes;
+    }
     double white = options->white != 0 ? options->white : 1;
-    if (!is_said && fabs(opening[0].gain) < gain_for_bytes)
+    if (!is_said && scales_bytes)
         white = UINT8_MAX;
     const bool is_by_picture = walk->is_by_picture || options->standardisation == TC_BY_PICTURE;
     stored->standardisation = is_by_picture ? TC_BY_PICTURE : TC_BY_TRAINING_SET;
@@ -164,7 +169,18 @@ static tc_status assemble(Walk *walk, const tc_onnx_options *options, json_t *de
     return classifier_assemble(net, options->app, classes, count, window, classifier);
 }
 
+/* The positive class keeps its place when the classes get new names. */
+static void rename_positive(json_t *description, const tc_onnx_options *options) {
+    const json_t *names = json_object_get(description, "classes");
+    for (int i = 0; i < options->class_count; i++)
+        if (json_equal(json_array_get(names, i), json_object_get(description, "positive"))) {
+            json_object_set_new(description, "positive", json_string(options->classes[i]));
+            return;
+        }
+}
+
 static tc_status convert(Walk *walk, const tc_onnx_options *options, tc_classifier **classifier) {
+    walk->document.output = options->output;
     TRY(start(walk, options));
     TRY(follow(walk));
     if (options->is_bgr && walk->chain.input.channels == 3)
@@ -180,7 +196,9 @@ static tc_status convert(Walk *walk, const tc_onnx_options *options, tc_classifi
     TRY(preprocess(walk, &own, stored));
     TRY(model_unpack(description, "{s{s{sF sF sF}}}", "preprocessing", "training_range", "low",
                      &stored->low, "high", &stored->high, "span", &stored->span));
-    return options->classes ? TC_OK : classifier_unpack_decision(description, *classifier);
+    if (options->classes)
+        rename_positive(description, options);
+    return classifier_unpack_decision(description, *classifier);
 }
 
 tc_status tc_onnx_import(const char *path, const tc_onnx_options *options,
