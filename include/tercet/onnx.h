@@ -21,7 +21,7 @@ typedef struct tc_onnx_options {
     int class_count;
     int width, height; /* if the graph leaves them open */
     /* The graph is fed (white * value - mean) / deviation, for values from 0 to 1. By default white
-     * is 1, unless the graph begins by scaling bytes down: then it is 255. */
+     * is 1, unless the graph takes uint8 or begins by scaling bytes down: then it is 255. */
     double white, mean[3], deviation[3];
     tc_standardisation standardisation; /* TC_BY_PICTURE takes the place of those three */
     bool is_bgr; /* the graph's first channel is blue, as is the first mean */

@@ -1,4 +1,5 @@
 /* From a net of floats to one of bytes. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/finite.h"
@@ -14,29 +15,50 @@ enum {
 /* What the images make of a layer's input. */
 typedef struct Survey {
     Clamp range;
+    float *depths, *heights; /* how far each image goes below and above 0 */
+    size_t seen;
     tc_shape shape; /* without the pixels that no layer reads */
     double *means;  /* of each value of the map */
 } Survey;
 
+static int falling(const void *a, const void *b) {
+    return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
+}
+
+/* The greatest extent, but at most twice what all but one image in a hundred keep within. Otherwise
+ * one odd image, such as a nearly blank film, would coarsen the steps for all. */
+static float reach(float *extents, size_t count) {
+    qsort(extents, count, sizeof *extents, falling);
+    const float usual = extents[(count + 80) / 100];
+    return usual > 0 ? fminf(extents[0], 2 * usual) : extents[0];
+}
+
 static tc_status add_to_survey(Survey *survey, tc_shape shape, Map map, const float *values,
                                size_t images, size_t total) {
-    if (!survey->means)
+    if (!survey->means) {
         TRY(ALLOCATE(survey->means, shape_values(shape)));
+        TRY(ALLOCATE(survey->depths, total));
+        TRY(ALLOCATE(survey->heights, total));
+    }
     survey->shape = shape;
     const double share = 1 / (double)total;
-    Clamp *range = &survey->range;
     for (size_t image = 0; image < images; image++) {
+        Clamp range = {0, 0};
         double *mean = survey->means;
         for (int place = 0; place < shape.height * shape.width; place++) {
             const float *pixel = values + map.start + image * map.image +
                                  place / shape.width * map.row + place % shape.width * map.pixel;
             for (int i = 0; i < shape.channels; i++) {
-                range->low = pixel[i] < range->low ? pixel[i] : range->low;
-                range->high = pixel[i] > range->high ? pixel[i] : range->high;
+                range.low = pixel[i] < range.low ? pixel[i] : range.low;
+                range.high = pixel[i] > range.high ? pixel[i] : range.high;
                 *mean++ += pixel[i] * share;
             }
         }
+        survey->depths[survey->seen] = -range.low;
+        survey->heights[survey->seen++] = range.high;
     }
+    if (survey->seen == total)
+        survey->range = (Clamp){-reach(survey->depths, total), reach(survey->heights, total)};
     return TC_OK;
 }
 
@@ -202,8 +224,11 @@ tc_status tc_net_quantize(tc_device *device, const tc_net *net, const float *ima
     TRY(tc_net_copy(net, &copy));
     Survey surveys[NET_MOST_LAYERS] = {0};
     const tc_status status = convert(device, copy, images, count, surveys, quantized);
-    for (size_t i = 0; i < NET_MOST_LAYERS; i++)
+    for (size_t i = 0; i < NET_MOST_LAYERS; i++) {
         memory_free(surveys[i].means);
+        memory_free(surveys[i].depths);
+        memory_free(surveys[i].heights);
+    }
     tc_net_destroy(copy);
     if (status != TC_OK) {
         tc_net_destroy(*quantized);

@@ -56,6 +56,7 @@ static tc_status start(Walk *walk, const tc_onnx_options *options) {
     chain_start(&walk->chain, shape);
     walk->chain.allowance = FIRST_ALLOWANCE;
     walk->value = input->name;
+    walk->takes_bytes = type->elem_type == ONNX_UINT8;
     return TC_OK;
 }
 
@@ -96,7 +97,7 @@ static tc_status preprocess(const Walk *walk, const tc_onnx_options *options,
         scales_bytes &= fabs(opening[i].gain) < gain_for_bytes;
     }
     double white = options->white != 0 ? options->white : 1;
-    if (!is_said && scales_bytes)
+    if (!is_said && (scales_bytes || walk->takes_bytes))
         white = UINT8_MAX;
     const bool is_by_picture = walk->is_by_picture || options->standardisation == TC_BY_PICTURE;
     stored->standardisation = is_by_picture ? TC_BY_PICTURE : TC_BY_TRAINING_SET;
