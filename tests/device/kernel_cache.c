@@ -37,7 +37,9 @@ Test(kernel_cache, is_reused_and_a_truncated_entry_is_rebuilt) {
 }
 
 Test(kernel_cache, serves_eight_cold_starts_at_once) {
-    cr_assert_eq(shell("seq 8 | xargs -P 8 -I N sh -c '" RUN_ON_OPENCL " > out.N 2> log.N'"), 0);
+    cr_assert_eq(shell("seq 8 | xargs -P 8 -I N sh -c '" RUN_ON_OPENCL
+                       " > out.N 2> log.N' || ! cat out.* log.* >&2"),
+                 0);
     cr_assert_eq(shell("test $(cat out.* | grep -c '^1 passed, 0 failed') = 8"), 0);
 }
 

@@ -114,6 +114,13 @@ Test(onnx, weights_are_sought_only_beside_the_model) {
     ASSERT_FAILS(tc_onnx_import("changed.onnx", NULL, &classifier), TC_BAD_DATA, "not a regular");
 }
 
+Test(onnx, the_file_of_weights_cannot_be_the_output) {
+    tc_classifier *refused;
+    const tc_onnx_options options = {.output = FIXTURES "/dynamo.onnx.data"};
+    ASSERT_FAILS(tc_onnx_import(FIXTURES "/dynamo.onnx", &options, &refused), TC_BAD_DATA,
+                 "will not be overwritten");
+}
+
 Test(onnx, a_damaged_file_is_read_or_refused_without_harm) {
     size_t size;
     AUTO_FREE char *bytes = scratch_read(FIXTURES "/keras.onnx", &size);

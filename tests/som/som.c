@@ -16,14 +16,19 @@ static void set_up(void) {
 
 TestSuite(som, .init = set_up, .fini = scratch_leave);
 
-static const tc_som_design DESIGNS[] = {
-    {.lattice = {6, 5}, .epochs = 8},
-    {.lattice = {6, 6, true, true},
-     .neighbourhood = TC_BUBBLE,
-     .start = TC_START_RANDOM,
-     .epochs = 8},
-    {.lattice = {6, 5}, .rule = TC_RULE_ONLINE, .start = TC_START_SAMPLE, .epochs = 4},
-    {.lattice = {6, 5}, .rule = TC_RULE_ONLINE, .neighbourhood = TC_MEXICAN_HAT, .epochs = 4}};
+static const tc_som_design DESIGNS[] = {{.lattice = {.width = 6, .height = 5}, .epochs = 8},
+                                        {.lattice = {6, 6, true, true},
+                                         .neighbourhood = TC_BUBBLE,
+                                         .start = TC_START_RANDOM,
+                                         .epochs = 8},
+                                        {.lattice = {.width = 6, .height = 5},
+                                         .rule = TC_RULE_ONLINE,
+                                         .start = TC_START_SAMPLE,
+                                         .epochs = 4},
+                                        {.lattice = {.width = 6, .height = 5},
+                                         .rule = TC_RULE_ONLINE,
+                                         .neighbourhood = TC_MEXICAN_HAT,
+                                         .epochs = 4}};
 
 static tc_status fit(tc_som *som, tc_device *device, const tc_som_watcher *watcher) {
     tc_status status = tc_som_train(som, device, &blobs.rows, watcher);
@@ -84,8 +89,9 @@ Test(som, training_orders_a_random_start) {
         memcpy(blobs.values[row], (float[]){(float)(row % 40), (float)line, 7},
                sizeof *blobs.values);
     }
-    const tc_som_design design = {
-        .lattice = {8, 6}, .start = TC_START_RANDOM, .scaling = TC_SCALING_STANDARD};
+    const tc_som_design design = {.lattice = {.width = 8, .height = 6},
+                                  .start = TC_START_RANDOM,
+                                  .scaling = TC_SCALING_STANDARD};
     cr_assert_lt(assess(trained(&design, 2, 0), 0).topographic, 0.1);
 }
 
@@ -148,8 +154,10 @@ Test(som, missing_cells_are_left_out_and_an_empty_row_has_no_node) {
 }
 
 Test(som, it_stops_on_convergence) {
-    const tc_som_design design = {
-        .lattice = {3, 3}, .epochs = 500, .cooling_epochs = 5, .tolerance = 1e-4};
+    const tc_som_design design = {.lattice = {.width = 3, .height = 3},
+                                  .epochs = 500,
+                                  .cooling_epochs = 5,
+                                  .tolerance = 1e-4};
     tc_som *som = trained(&design, 1, 0);
     const tc_som_info *info = tc_som_describe(som);
     cr_assert(info->is_trained && info->epochs_done > 5 && info->epochs_done < 100);
@@ -158,7 +166,9 @@ Test(som, it_stops_on_convergence) {
 
 Test(som, the_ring_tells_directions_apart) {
     blobs_draw(&blobs, -5, 1);
-    assess(trained(&(tc_som_design){.lattice = {40}, .rule = TC_RULE_RING, .epochs = 20}, 2, 0), 1);
+    assess(trained(&(tc_som_design){.lattice = {.width = 40}, .rule = TC_RULE_RING, .epochs = 20},
+                   2, 0),
+           1);
 }
 
 Test(som, heights_and_scores_are_as_worked_by_hand) {
@@ -188,7 +198,8 @@ Test(som, heights_and_scores_are_as_worked_by_hand) {
 
 Test(som, what_cannot_work_is_refused) {
     tc_som *som;
-    ASSERT_FAILS(tc_som_create(&(tc_som_design){.lattice = {2000, 2000}}, NULL, &blobs.rows, &som),
+    ASSERT_FAILS(tc_som_create(&(tc_som_design){.lattice = {.width = 2000, .height = 2000}}, NULL,
+                               &blobs.rows, &som),
                  TC_TOO_LARGE, "limit");
     ASSERT_FAILS(
         tc_som_create(&(tc_som_design){.lattice = {4, 5, true, true}}, NULL, &blobs.rows, &som),
@@ -216,8 +227,9 @@ static tc_status train_save_and_load(tc_rule rule) {
     tc_som *loaded = NULL;
     tc_status status = tc_device_open(&(tc_device_options){.id = "simd", .threads = 1}, &device);
     if (status == TC_OK)
-        status = tc_som_create(&(tc_som_design){.lattice = {3, 2}, .rule = rule, .epochs = 1}, NULL,
-                               &blobs.rows, &som);
+        status = tc_som_create(
+            &(tc_som_design){.lattice = {.width = 3, .height = 2}, .rule = rule, .epochs = 1}, NULL,
+            &blobs.rows, &som);
     if (status == TC_OK)
         status = fit(som, device, NULL);
     if (status == TC_OK)
