@@ -16,9 +16,8 @@ FUNCTION void stack_rows(narrow_encode_args args, GLOBAL const float *input, GLO
             const vi bits = encode(args.encoding,
                                    vf_load_first(input + map_at(args.in, strip.image, y, 0) + first,
                                                  is_inside ? lanes : 0));
-            words = format == FORMAT_BYTE
-                        ? vi_add(vi_shift_right(words, 8), vi_shift_left(bits, 24))
-                        : vi_add(vi_shift_right(words, 16), vi_shift_left(bits, 16));
+            words = format == FORMAT_BYTE ? vi_shift_right(words, 8) : vi_shift_right(words, 16);
+            words = vi_add(words, vi_mul(bits, vi_splat(args.top_place)));
             if (row >= format - 1 && y - (format - 1) < bottom)
                 vi_store_first(output + map_at(args.out, strip.image, y - (format - 1), 0) + first,
                                words, lanes);

@@ -14,6 +14,9 @@ typedef struct {
     Strips strips; /* of pixels, or if it stacks rows, of the floats in a row */
     int channels;
     int stacks_rows, height, padding;
+    /* Times this, a value is the last of a word. A constant would make a funnel shift, which
+     * Oclgrind cannot run. */
+    int top_place;
     Encoding encoding;
 } narrow_encode_args;
 

@@ -156,6 +156,7 @@ void narrow_add_encoding(Sequence *sequence, const NarrowPlan *plan, int images,
     const tc_shape shape =
         plan->flat_channels ? (tc_shape){1, 1, plan->flat_channels} : plan->job.in;
     const int stacked_rows = divide_up(shape.height + plan->job.padding, STACKED_ROWS);
+    const Encoding encoding = encoding_for(plan, NO_CLAMP);
     const narrow_encode_args args = {
         .in = in.map,
         .out = plan->conv.in,
@@ -163,10 +164,11 @@ void narrow_add_encoding(Sequence *sequence, const NarrowPlan *plan, int images,
                                                  shape.width * shape.channels, device->traits.lanes)
                                     : strips_cut(device, images, shape.height, shape.width, 1),
         .channels = shape.channels,
+        .top_place = 1 << (32 - 32 / encoding.format),
         .stacks_rows = plan->stacks_rows,
         .height = shape.height,
         .padding = plan->job.padding,
-        .encoding = encoding_for(plan, NO_CLAMP)};
+        .encoding = encoding};
     LAUNCH(sequence, narrow_encode,
            grid_spread(device, narrow_encode_kernel.variants, args.strips.count), args,
            .input = in.slice, .output = encoded);
