@@ -6,6 +6,7 @@
 
 #include "core/hash.h"
 #include "core/memory.h"
+#include "core/order.h"
 
 enum {
     /* Sums run in this many strands, so that they vectorise and do not depend on how. Each strand
@@ -88,12 +89,6 @@ void images_standardise(const tc_classifier *classifier, const float *images, si
         measure(images + start, size, 1, &mean, &deviation);
         rescale(images + start, size, 1, &mean, &deviation, standard + start);
     }
-}
-
-static int by_rising_float(const void *left, const void *right) {
-    const float a = *(const float *)left;
-    const float b = *(const float *)right;
-    return (a > b) - (a < b);
 }
 
 static bool is_calibrated(const Preprocessing *stored) {

@@ -4,6 +4,7 @@
 
 #include "core/finite.h"
 #include "core/memory.h"
+#include "core/order.h"
 #include "net/runner.h"
 
 enum {
@@ -21,16 +22,13 @@ typedef struct Survey {
     double *means;  /* of each value of the map */
 } Survey;
 
-static int falling(const void *a, const void *b) {
-    return (*(const float *)a < *(const float *)b) - (*(const float *)a > *(const float *)b);
-}
-
 /* The greatest extent, but at most twice what all but one image in a hundred keep within. Otherwise
  * one odd image, such as a nearly blank film, would coarsen the steps for all. */
 static float reach(float *extents, size_t count) {
-    qsort(extents, count, sizeof *extents, falling);
-    const float usual = extents[(count + 80) / 100];
-    return usual > 0 ? fminf(extents[0], 2 * usual) : extents[0];
+    qsort(extents, count, sizeof *extents, by_rising_float);
+    const float greatest = extents[count - 1];
+    const float usual = extents[count - 1 - (count + 80) / 100];
+    return usual > 0 ? fminf(greatest, 2 * usual) : greatest;
 }
 
 static tc_status add_to_survey(Survey *survey, tc_shape shape, Map map, const float *values,
