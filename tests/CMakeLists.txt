@@ -5,6 +5,11 @@ add_library(test-support STATIC support/scratch.c)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test-support PUBLIC tercet PkgConfig::Criterion m)
 
+# GCC 12's LeakSanitizer misjudges the bounds of a loaded library's thread-local block when that
+# happens to start 16 bytes into a page, and crashes. It finds the block without that guess.
+set(leak_options suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt:intercept_tls_get_addr=0)
+string(APPEND leak_options :print_suppressions=0)
+
 # One Criterion program, test-NAME, for each folder.
 function(tercet_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -12,6 +17,7 @@ function(tercet_add_tests name)
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(test-${name} PRIVATE test-support ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT LSAN_OPTIONS=${leak_options})
 endfunction()
 
 add_subdirectory(classify)

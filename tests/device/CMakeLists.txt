@@ -9,5 +9,3 @@ tercet_add_tests(device SOURCES buffers.c drivers.c kernel_cache.c process.c)
 add_dependencies(test-device aborting-driver empty-loader tercet-conformance)
 target_compile_definitions(test-device PRIVATE MOCK_FOLDER="${CMAKE_CURRENT_BINARY_DIR}"
   CONFORMANCE="$<TARGET_FILE:tercet-conformance>")
-set_tests_properties(device PROPERTIES
-  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt)
