@@ -1,9 +1,9 @@
 pkg_check_modules(Criterion REQUIRED IMPORTED_TARGET criterion)
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson)
 
-add_library(test-support STATIC support/scratch.c)
+add_library(test-support STATIC support/scratch.c support/sweep.c)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test-support PUBLIC tercet PkgConfig::Criterion m)
+target_link_libraries(test-support PUBLIC tercet PkgConfig::Criterion PkgConfig::Jansson m)
 
 # GCC 12's LeakSanitizer misjudges the bounds of a loaded library's thread-local block when that
 # happens to start 16 bytes into a page, and crashes. It finds the block without that guess.

@@ -5,7 +5,7 @@
 
 #include <jpeglib.h>
 
-#include "core/fault.h"
+#include "support/sweep.h"
 
 char heard[512];
 
@@ -163,17 +163,16 @@ void assert_cuts_are_noticed(const char *path) {
     }
 }
 
+typedef struct FileWork {
+    tc_status (*work)(const char *);
+    const char *path;
+} FileWork;
+
+static tc_status work_on_file(void *context) {
+    const FileWork *job = context;
+    return job->work(job->path);
+}
+
 void assert_survives_faults(tc_status (*work)(const char *), const char *path) {
-    ASSERT_OK(work(path));
-    const long before = fault_live_resources();
-    for (long nth = 1;; nth++) {
-        fault_schedule(nth);
-        const tc_status status = work(path);
-        const bool has_struck = !fault_is_pending();
-        fault_schedule(0);
-        cr_assert_eq(status, has_struck ? TC_OUT_OF_MEMORY : TC_OK, "%s, fault %ld", path, nth);
-        cr_assert_eq(fault_live_resources(), before);
-        if (!has_struck)
-            return;
-    }
+    SWEEP(.work = work_on_file, .context = &(FileWork){work, path});
 }
