@@ -180,25 +180,16 @@ static tc_status restore(const Model *model, tc_classifier **classifier) {
     return read_tensors(model, *classifier);
 }
 
-/* Past the checksum, a fault is in the program that wrote the file, not in this call. */
-static tc_status restore_or_explain(const Model *model, const char *name,
-                                    tc_classifier **classifier) {
-    const tc_status status = classifier_keep_if_ok(restore(model, classifier), classifier);
-    if (status == TC_OK || status == TC_OUT_OF_MEMORY)
-        return status;
-    return FAIL(TC_BAD_DATA, "%s: not a sound classifier: %s", name, tc_error_message());
+static tc_status restore_whole(const Model *model, void *place) {
+    return classifier_keep_if_ok(restore(model, place), place);
 }
 
+static const ModelKind stored_classifier = {kind, "classifier", restore_whole};
+
 tc_status tc_classifier_load(const char *path, tc_classifier **classifier) {
-    *classifier = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_load(path, kind, &model));
-    return restore_or_explain(&model, path, classifier);
+    return model_restore_file(&stored_classifier, path, classifier);
 }
 
 tc_status tc_classifier_decode(const void *bytes, size_t size, tc_classifier **classifier) {
-    *classifier = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_open(bytes, size, kind, &model));
-    return restore_or_explain(&model, "the model", classifier);
+    return model_restore_bytes(&stored_classifier, bytes, size, classifier);
 }

@@ -96,23 +96,16 @@ static tc_status restore(const Model *model, tc_finder **finder) {
     return read_tensors(model, *finder);
 }
 
-static tc_status restore_or_explain(const Model *model, const char *name, tc_finder **finder) {
-    const tc_status status = finder_keep_if_ok(restore(model, finder), finder);
-    if (status == TC_OK || status == TC_OUT_OF_MEMORY)
-        return status;
-    return FAIL(TC_BAD_DATA, "%s: not a sound finder: %s", name, tc_error_message());
+static tc_status restore_whole(const Model *model, void *place) {
+    return finder_keep_if_ok(restore(model, place), place);
 }
 
+static const ModelKind stored_finder = {kind, "finder", restore_whole};
+
 tc_status tc_finder_load(const char *path, tc_finder **finder) {
-    *finder = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_load(path, kind, &model));
-    return restore_or_explain(&model, path, finder);
+    return model_restore_file(&stored_finder, path, finder);
 }
 
 tc_status tc_finder_decode(const void *bytes, size_t size, tc_finder **finder) {
-    *finder = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_open(bytes, size, kind, &model));
-    return restore_or_explain(&model, "the model", finder);
+    return model_restore_bytes(&stored_finder, bytes, size, finder);
 }

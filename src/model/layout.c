@@ -23,11 +23,12 @@ uint64_t layout_bytes(const ModelTensor *tensor) {
 }
 
 json_t *layout_entry(const ModelTensor *tensor, uint64_t offset) {
-    json_t *shape = json_array();
+    json_auto_t *shape = json_array();
     for (int i = 0; i < tensor->rank; i++)
-        json_array_append_new(shape, json_integer(tensor->extents[i]));
+        if (json_array_append_new(shape, json_integer(tensor->extents[i])) != 0)
+            return NULL;
     const uint64_t end = offset + layout_bytes(tensor);
-    return json_pack("{ss so s[II]}", "dtype", types[tensor->type].name, "shape", shape,
+    return json_pack("{ss sO s[II]}", "dtype", types[tensor->type].name, "shape", shape,
                      "data_offsets", (json_int_t)offset, (json_int_t)end);
 }
 

@@ -61,9 +61,23 @@ tc_status model_read(const Model *model, const ModelTensor *tensor);
 /* As json_unpack, with a status and a message. */
 tc_status model_unpack(json_t *value, const char *format, ...);
 
-/* Passes on how restoring a `thing` from the model called `name` went. Past the checksum, a fault
- * is in the program that wrote the file, and not in the call. */
-tc_status model_blame(tc_status status, const char *name, const char *thing);
+/* A JSON list of names, or NULL if memory runs out. */
+json_t *model_pack_names(const char *const *names, int count);
+
+/* Points `names`, which has room for `most`, into the list. */
+tc_status model_unpack_names(const json_t *list, size_t most, const char **names, int *count);
+
+typedef struct ModelKind {
+    const char *name;  /* as files state it */
+    const char *thing; /* as messages call it */
+    /* Makes a handle at `place`, or leaves NULL there and fails. */
+    tc_status (*restore)(const Model *model, void *place);
+} ModelKind;
+
+/* Open a model, restore it and close it: all of a kind's public load and decode. They set the
+ * handle at `place` to NULL first. Whatever is wrong with the contents is TC_BAD_DATA. */
+tc_status model_restore_file(const ModelKind *kind, const char *path, void *place);
+tc_status model_restore_bytes(const ModelKind *kind, const void *bytes, size_t size, void *place);
 
 /* Whether the file begins as a model does, sound or not. */
 bool model_is_at(const char *path);

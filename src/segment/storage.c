@@ -124,23 +124,18 @@ static tc_status restore(const Model *model, tc_segmenter **segmenter) {
     return TC_OK;
 }
 
-static tc_status restore_or_explain(const Model *model, const char *name,
-                                    tc_segmenter **segmenter) {
-    return model_blame(segmenter_keep_if_ok(restore(model, segmenter), segmenter), name, kind);
+static tc_status restore_whole(const Model *model, void *place) {
+    return segmenter_keep_if_ok(restore(model, place), place);
 }
 
+static const ModelKind stored_segmenter = {kind, "segmenter", restore_whole};
+
 tc_status tc_segmenter_load(const char *path, tc_segmenter **segmenter) {
-    *segmenter = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_load(path, kind, &model));
-    return restore_or_explain(&model, path, segmenter);
+    return model_restore_file(&stored_segmenter, path, segmenter);
 }
 
 tc_status tc_segmenter_decode(const void *bytes, size_t size, tc_segmenter **segmenter) {
-    *segmenter = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_open(bytes, size, kind, &model));
-    return restore_or_explain(&model, "the model", segmenter);
+    return model_restore_bytes(&stored_segmenter, bytes, size, segmenter);
 }
 
 tc_status tc_segmenter_resume(tc_segmenter *segmenter, const char *path) {

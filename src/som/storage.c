@@ -197,25 +197,16 @@ static tc_status restore(const Model *model, tc_som **made) {
     return check_values(som);
 }
 
-static tc_status restore_or_explain(const Model *model, const char *name, tc_som **som) {
-    const tc_status status = som_keep_if_ok(restore(model, som), som);
-    if (status == TC_OK || status == TC_OUT_OF_MEMORY)
-        return status;
-    return FAIL(TC_BAD_DATA, "%s: not a sound map: %s", name, tc_error_message());
+static tc_status restore_whole(const Model *model, void *place) {
+    return som_keep_if_ok(restore(model, place), place);
 }
 
+static const ModelKind STORED_SOM = {KIND, "map", restore_whole};
+
 tc_status tc_som_load(const char *path, tc_som **som) {
-    REQUIRE(path && som, "tc_som_load needs a path and a place");
-    *som = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_load(path, KIND, &model));
-    return restore_or_explain(&model, path, som);
+    return model_restore_file(&STORED_SOM, path, som);
 }
 
 tc_status tc_som_decode(const void *bytes, size_t size, tc_som **som) {
-    REQUIRE(bytes && som, "tc_som_decode needs bytes and a place");
-    *som = NULL;
-    AUTO_CLOSE Model model = {0};
-    TRY(model_open(bytes, size, KIND, &model));
-    return restore_or_explain(&model, "the model", som);
+    return model_restore_bytes(&STORED_SOM, bytes, size, som);
 }

@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "model/model.h"
 #include "support/scratch.h"
+#include "support/sweep.h"
 
 static float weights[2][3] = {{1, -2, 3}, {0.5F, 1e-30F, 6}};
 static unsigned char bounds[3] = {0, 128, 255};
@@ -89,4 +90,31 @@ Test(model, names_another_kind) {
     AUTO_CLOSE Model model = {0};
     ASSERT_FAILS(model_load("sample", "classifier", &model), TC_BAD_DATA,
                  "sample: the model is a map, not a classifier");
+}
+
+static tc_status save_again(void *context) {
+    (void)context;
+    json_auto_t *description = describe();
+    return model_save("sample", "map", description, tensors, COUNT_OF(tensors));
+}
+
+static void assert_sample_is_unchanged(void *context) {
+    (void)context;
+    size_t size_now;
+    AUTO_FREE char *now = scratch_read("sample", &size_now);
+    cr_assert(size_now == size && memcmp(now, file, size) == 0);
+}
+
+static tc_status load_and_compare(void *expected) {
+    AUTO_CLOSE Model model = {0};
+    TRY(model_load("sample", "map", &model));
+    cr_assert(json_equal(model.description, expected));
+    TRY(model_unpack(model.description, "{s{sF}}", "scale", "by", &(double){0}));
+    return model_read(&model, &tensors[0]);
+}
+
+Test(model, every_allocation_may_fail) {
+    json_auto_t *description = describe();
+    SWEEP(.work = save_again, .after = assert_sample_is_unchanged);
+    SWEEP(.work = load_and_compare, .context = description);
 }
