@@ -1,7 +1,6 @@
 #include "common/output.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/progress.h"
+#include "core/file.h"
 #include "core/memory.h"
 
 tc_status output_json(json_t *value) {
@@ -68,26 +68,14 @@ static tc_status fail_to_write(const char *path) {
 }
 
 tc_status output_check_writable(const char *path) {
-    REQUIRE(*path, "the name of an output is empty");
-    struct stat facts;
-    const bool exists = stat(path, &facts) == 0;
-    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
-        return fail_to_write(path);
-    if ((exists && !S_ISREG(facts.st_mode)) || path[strlen(path) - 1] == '/')
-        return FAIL(TC_FILE_FAILED, "%s: cannot be written: not a regular file", path);
-    AUTO_FREE char *copy = memory_printf("%s", path);
-    if (!copy)
-        return TC_OUT_OF_MEMORY;
-    return access(dirname(copy), W_OK | X_OK) == 0 ? TC_OK : fail_to_write(path);
+    TRY(file_check_writable(path));
+    if (file_is_same(path, "/dev/stdout") || file_is_same(path, "/dev/stderr"))
+        return FAIL(TC_FILE_FAILED, "%s: cannot be written: messages are printed there", path);
+    return TC_OK;
 }
 
 tc_status output_check_distinct(const char *path, const char *input) {
-    struct stat written;
-    struct stat read;
-    if (path && input && stat(path, &written) == 0 && stat(input, &read) == 0 &&
-        written.st_dev == read.st_dev && written.st_ino == read.st_ino)
-        return FAIL(TC_FILE_FAILED, "%s: is an input, and will not be overwritten", path);
-    return TC_OK;
+    return file_check_distinct(path, input);
 }
 
 tc_status output_make_folder(const char *path) {

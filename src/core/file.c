@@ -2,11 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,10 +12,9 @@ static tc_status fail_on(const char *path) {
     return FAIL(TC_FILE_FAILED, "%s: %s", path, strerror(errno));
 }
 
-static tc_status read_all(FILE *file, const char *path, size_t limit, char **contents,
-                          size_t *size) {
+static tc_status read_all(int file, const char *path, size_t limit, char **contents, size_t *size) {
     struct stat facts;
-    if (fstat(fileno(file), &facts) != 0)
+    if (fstat(file, &facts) != 0)
         return fail_on(path);
     if (!S_ISREG(facts.st_mode))
         return FAIL(TC_FILE_FAILED, "%s: not a regular file", path);
@@ -27,18 +22,24 @@ static tc_status read_all(FILE *file, const char *path, size_t limit, char **con
         return FAIL(TC_TOO_LARGE, "%s: larger than the limit of %zu bytes", path, limit);
     *size = (size_t)facts.st_size;
     TRY(ALLOCATE(*contents, *size + 1));
-    if (fread(*contents, 1, *size, file) == *size)
-        return TC_OK;
-    return ferror(file) ? fail_on(path) : FAIL(TC_FILE_FAILED, "%s: shrank while read", path);
+    for (size_t done = 0; done < *size;) {
+        const ssize_t got = read(file, *contents + done, *size - done);
+        if (got == 0)
+            return FAIL(TC_FILE_FAILED, "%s: shrank while read", path);
+        if (got < 0 && errno != EINTR)
+            return fail_on(path);
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return TC_OK;
 }
 
 tc_status file_read(const char *path, size_t limit, char **contents, size_t *size) {
     *contents = NULL;
-    FILE *file = fopen(path, "rbe");
-    if (!file)
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* or a pipe would wait */
+    if (file < 0)
         return fail_on(path);
     const tc_status status = read_all(file, path, limit, contents, size);
-    fclose(file);
+    close(file);
     if (status != TC_OK) {
         memory_free(*contents);
         *contents = NULL;
@@ -57,30 +58,15 @@ tc_status file_read_part(const char *path, int64_t offset, void *bytes, size_t s
     return (size_t)got == size ? TC_OK : FAIL(TC_BAD_DATA, "the file is cut short");
 }
 
-tc_status file_replace(const char *path, const void *contents, size_t size) {
-    struct stat facts;
-    const bool exists = stat(path, &facts) == 0;
-    if (exists && !S_ISREG(facts.st_mode))
-        return FAIL(TC_FILE_FAILED, "%s: exists, and is not a regular file", path);
+bool file_is_same(const char *path, const char *other) {
+    struct stat a;
+    struct stat b;
+    return path && other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
 
-    /* mkstemp would ignore the umask. */
-    uint64_t unique;
-    if (getrandom(&unique, sizeof unique, 0) < 0)
-        return fail_on(path);
-    AUTO_FREE char *draft = memory_printf("%s.%016" PRIx64, path, unique);
-    if (!draft)
-        return TC_OUT_OF_MEMORY;
-    FILE *file = fopen(draft, "wbxe");
-    if (!file)
-        return fail_on(path);
-    if (exists) /* a private file stays private */
-        fchmod(fileno(file), facts.st_mode & ACCESSPERMS);
-
-    const bool written =
-        fwrite(contents, 1, size, file) == size && fflush(file) == 0 && fsync(fileno(file)) == 0;
-    if (fclose(file) == 0 && written && rename(draft, path) == 0)
-        return TC_OK;
-    const tc_status status = fail_on(path);
-    unlink(draft);
-    return status;
+tc_status file_check_distinct(const char *output, const char *input) {
+    if (file_is_same(output, input))
+        return FAIL(TC_FILE_FAILED, "%s: is an input, and will not be overwritten", output);
+    return TC_OK;
 }

@@ -1,21 +1,15 @@
 /* Pictures out, row by row, to a draft that takes the file's place when it is whole. */
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "core/file.h"
 #include "core/memory.h"
 #include "io/format.h"
 #include "io/picture.h"
 
 struct tc_writer {
     char *path;
-    char *draft; /* NULL unless it exists */
-    int draft_file;
+    Draft draft;
     const Codec *codec;
     void *encoder; /* NULL once finished or failed */
     size_t row_bytes;
@@ -28,25 +22,6 @@ const char *tc_picture_mask_extension(const tc_picture *picture) {
     if (info->format == TC_FORMAT_NIFTI && picture->files->count == 1)
         return ".nii.gz";
     return info->format == TC_FORMAT_TIFF || info->frames > 1 ? ".tif" : ".png";
-}
-
-static tc_status fail_on(const char *path) {
-    return FAIL(TC_FILE_FAILED, "%s: %s", path, strerror(errno));
-}
-
-static tc_status check_replaceable(const char *path, const tc_picture *over) {
-    struct stat old;
-    if (stat(path, &old) != 0)
-        return TC_OK;
-    if (!S_ISREG(old.st_mode))
-        return FAIL(TC_FILE_FAILED, "%s: exists, and is not a regular file", path);
-    for (size_t i = 0; over && i < over->files->count; i++) {
-        struct stat input;
-        if (stat(over->files->paths[i], &input) == 0 && input.st_dev == old.st_dev &&
-            input.st_ino == old.st_ino)
-            return FAIL(TC_FILE_FAILED, "%s: is an input, and will not be overwritten", path);
-    }
-    return TC_OK;
 }
 
 static tc_status lay_out(const char *path, const tc_canvas *canvas, tc_format format,
@@ -82,25 +57,6 @@ static tc_status lay_out(const char *path, const tc_canvas *canvas, tc_format fo
     return TC_OK;
 }
 
-/* The draft is hidden, so that no listing takes it for a picture. */
-static tc_status create_draft(tc_writer *writer) {
-    uint64_t unique;
-    if (getrandom(&unique, sizeof unique, 0) < 0)
-        return fail_on(writer->path);
-    const int folder_length = (int)(basename(writer->path) - writer->path);
-    char *draft = memory_printf("%.*s.draft-%016" PRIx64, folder_length, writer->path, unique);
-    if (!draft)
-        return TC_OUT_OF_MEMORY;
-    writer->draft_file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (writer->draft_file < 0) {
-        const tc_status status = fail_on(writer->path);
-        memory_free(draft);
-        return status;
-    }
-    writer->draft = draft;
-    return TC_OK;
-}
-
 static tc_status set_up(tc_writer *writer, const char *path, const tc_canvas *canvas) {
     tc_format format;
     REQUIRE(format_of_name(path, &format) &&
@@ -108,7 +64,8 @@ static tc_status set_up(tc_writer *writer, const char *path, const tc_canvas *ca
             "%s: the name must end in .png, .tif, .tiff, .nii or .nii.gz", path);
     Sheet sheet;
     TRY(lay_out(path, canvas, format, &sheet));
-    TRY(check_replaceable(path, canvas->over));
+    for (size_t i = 0; canvas->over && i < canvas->over->files->count; i++)
+        TRY(file_check_distinct(path, canvas->over->files->paths[i]));
     TRY(format_codec(format, path, &writer->codec));
     writer->row_bytes = sheet.row_bytes;
     writer->height = sheet.height;
@@ -116,8 +73,9 @@ static tc_status set_up(tc_writer *writer, const char *path, const tc_canvas *ca
     writer->path = memory_printf("%s", path);
     if (!writer->path)
         return TC_OUT_OF_MEMORY;
-    TRY(create_draft(writer));
-    return CODEC_CALL(writer->codec, path, encoder.open(writer->draft, &sheet, &writer->encoder));
+    TRY(file_begin(writer->path, &writer->draft));
+    return CODEC_CALL(writer->codec, path,
+                      encoder.open(writer->draft.handle, &sheet, &writer->encoder));
 }
 
 tc_status tc_writer_create(const char *path, const tc_canvas *canvas, tc_writer **writer) {
@@ -157,12 +115,6 @@ tc_status tc_writer_append(tc_writer *writer, const void *pixels, size_t rows) {
     return TC_OK;
 }
 
-static void forget_draft(tc_writer *writer) {
-    close(writer->draft_file);
-    memory_free(writer->draft);
-    writer->draft = NULL;
-}
-
 tc_status tc_writer_finish(tc_writer *writer) {
     REQUIRE(writer && writer->encoder, "tc_writer_finish needs an open writer");
     REQUIRE(writer->rows_written == writer->rows, "%s: has %" PRIu64 " of its %" PRIu64 " rows",
@@ -171,20 +123,14 @@ tc_status tc_writer_finish(tc_writer *writer) {
         CODEC_CALL(writer->codec, writer->path, encoder.finish(writer->encoder));
     close_encoder(writer);
     TRY(status);
-    if (fsync(writer->draft_file) != 0 || rename(writer->draft, writer->path) != 0)
-        return fail_on(writer->path);
-    forget_draft(writer);
-    return TC_OK;
+    return file_commit(&writer->draft);
 }
 
 void tc_writer_destroy(tc_writer *writer) {
     if (!writer)
         return;
     close_encoder(writer);
-    if (writer->draft) {
-        unlink(writer->draft);
-        forget_draft(writer);
-    }
+    file_discard(&writer->draft);
     memory_free(writer->path);
     memory_free(writer);
 }

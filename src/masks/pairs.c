@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "core/file.h"
 #include "core/memory.h"
 #include "tercet/io.h"
 #include "tercet/masks.h"
@@ -173,7 +174,7 @@ static tc_status find_pairs(const char *pictures, const char *masks, tc_listener
     struct stat a;
     struct stat b;
     const bool exist = stat(pictures, &a) == 0 && stat(masks, &b) == 0;
-    if (exist && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
+    if (file_is_same(pictures, masks))
         return FAIL(TC_BAD_DATA, "%s: is given as both the pictures and their masks", pictures);
     if (!exist || !S_ISDIR(a.st_mode) || !S_ISDIR(b.st_mode)) {
         for (int i = 0; !exist && i < 2; i++) { /* for the reason */

@@ -163,9 +163,7 @@ static tc_status read_external(const Document *document, const Onnx__Tensor *ten
     struct stat facts;
     EXPECT(lstat(path, &facts) == 0 && S_ISREG(facts.st_mode),
            "its weights are in %.200s, which is missing or not a regular file", path);
-    struct stat output;
-    EXPECT(!document->output || stat(document->output, &output) != 0 ||
-               output.st_dev != facts.st_dev || output.st_ino != facts.st_ino,
+    EXPECT(!file_is_same(document->output, path),
            "its weights are in %.200s, which will not be overwritten", path);
     const long long offset = strtoll(external_value(tensor, "offset"), NULL, 10);
     EXPECT(offset >= 0 && (long long)size <= facts.st_size - offset, "%s is cut short", path);

@@ -1,5 +1,5 @@
-#include <glob.h>
 #include <tiffio.h>
+#include <unistd.h>
 
 #include "make.h"
 
@@ -104,15 +104,16 @@ Test(tiff, one_huge_compressed_strip_is_read_in_any_order) {
 
 Test(tiff, output_turns_into_bigtiff_when_it_may_pass_4_gib) {
     const int frames[] = {250, 256};
+    const int next_descriptor = dup(STDERR_FILENO); /* which the draft will get */
+    close(next_descriptor);
     for (int i = 0; i < 2; i++) {
         tc_writer *writer;
         const tc_canvas canvas = {.width = 4096, .height = 4096, .frames = frames[i]};
         ASSERT_OK(tc_writer_create("big.tif", &canvas, &writer));
-        glob_t drafts;
-        cr_assert_eq(glob(".draft-*", 0, NULL, &drafts), 0);
-        const Bytes start = load(drafts.gl_pathv[0]);
+        char draft[32];
+        snprintf(draft, sizeof draft, "/proc/self/fd/%d", next_descriptor);
+        const Bytes start = load(draft);
         cr_assert_eq(start.data[2] + start.data[3], i ? TIFF_VERSION_BIG : TIFF_VERSION_CLASSIC);
-        globfree(&drafts);
         tc_writer_destroy(writer);
     }
 }
