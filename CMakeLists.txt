@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.21)
 project(Tercet VERSION 0.1.0 LANGUAGES C)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -6,6 +6,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(TERCET_APPS "Build libtercet-io and the apps, which need the picture libraries" ON)
+option(TERCET_CUDA "Build the CUDA backend if nvcc is found" ON)
+set(TERCET_SIMD_LEVELS all CACHE STRING "The SIMD levels to build, such as avx2,sse2")
 option(TERCET_TESTS "Build the Criterion tests" OFF)
 option(TERCET_WERROR "Treat warnings as errors" OFF)
 set(TERCET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -13,6 +15,15 @@ set(TERCET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CompilerSettings)
 include(Kernels)
+
+tercet_find_nvcc(${TERCET_CUDA})
+if(TERCET_NVCC)
+  set(TERCET_HAS_CUDA 1)
+  message(STATUS "CUDA backend: built for ${TERCET_CUDA_ARCHITECTURE}")
+else()
+  set(TERCET_HAS_CUDA 0)
+  message(STATUS "CUDA backend: left out")
+endif()
 
 find_package(PkgConfig REQUIRED)
 

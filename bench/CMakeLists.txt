@@ -16,7 +16,7 @@ add_custom_target(bench-talk)
 add_dependencies(bench-talk talk-loop)
 if(TERCET_HAS_CUDA)
   add_custom_command(TARGET bench-talk POST_BUILD
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -O3 --shared -Xcompiler=-fPIC
+    COMMAND ${TERCET_NVCC} -O3 --shared -Xcompiler=-fPIC
       -arch=${TERCET_CUDA_ARCHITECTURE} ${CMAKE_CURRENT_SOURCE_DIR}/talk_kernel.cu
       -o ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/talk-kernel.so VERBATIM)
 endif()

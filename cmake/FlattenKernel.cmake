@@ -1,5 +1,6 @@
 # Writes the OpenCL target header and the kernel in SOURCE to OUTPUT, as one text that includes
 # nothing: a driver has no files to include from. Headers are looked up beside SOURCE, then in ROOT.
+# OUTPUT.d lists the files that were read, for the build tool.
 
 get_filename_component(folder ${SOURCE} DIRECTORY)
 get_filename_component(name ${SOURCE} NAME)
@@ -32,3 +33,8 @@ endwhile()
 string(REGEX REPLACE "/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" "" text "${text}")
 string(REGEX REPLACE "  +\\\\\n" " \\\\\n" text "${text}")
 file(WRITE ${OUTPUT} "${text}")
+
+set(rule ${OUTPUT}: ${seen})
+list(TRANSFORM rule REPLACE " " "\\\\ ")
+list(JOIN rule " " rule)
+file(WRITE ${OUTPUT}.d "${rule}\n")

@@ -49,6 +49,9 @@ static tc_status simd_list(int threads, tc_listener listener, tc_device_info *de
         snprintf(info->id, sizeof info->id, "simd:%s", level->name);
         snprintf(info->name, sizeof info->name, "processor, %d lanes", level->lanes);
     }
+    if (*count == 0)
+        return FAIL(TC_UNAVAILABLE, "this processor has none of the SIMD levels that Tercet was "
+                                    "built for; build it with TERCET_SIMD_LEVELS=all");
     return TC_OK;
 }
 

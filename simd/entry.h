@@ -16,7 +16,7 @@ typedef void (*SimdEntry)(const SimdCall *call, int group);
 #define SIMD_ENTRIES_JOINED(name, level) tc_##name##_##level
 
 /* LEVEL(context, name, lanes, kind of target, how it multiplies bytes), best first.
- * cmake/Kernels.cmake has their flags. */
+ * cmake/SimdLevels.cmake has their flags. */
 // clang-format off
 #if defined(__x86_64__)
 #define SIMD_NATIVE_LEVELS(LEVEL, context)                                                         \

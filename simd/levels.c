@@ -1,5 +1,7 @@
 #include "simd/levels.h"
 
+#include <string.h>
+
 #include "core/memory.h"
 #include "dialect/signature.h"
 #include "simd/entry.h"
@@ -41,6 +43,12 @@ static bool has_portable(void) {
     return true;
 }
 
-#define DESCRIBE(context, name, lanes, target, bytes) {#name, lanes, target, bytes, has_##name},
+#define USABLE(context, name, ...)                                                                 \
+    static bool can_use_##name(void) {                                                             \
+        return strstr(" " BUILT_LEVELS " ", " " #name " ") && has_##name();                        \
+    }
+SIMD_LEVELS(USABLE, _)
+
+#define DESCRIBE(context, name, lanes, target, bytes) {#name, lanes, target, bytes, can_use_##name},
 const SimdLevel SIMD_LEVEL_TABLE[] = {SIMD_LEVELS(DESCRIBE, _)};
 const int SIMD_LEVEL_COUNT = COUNT_OF(SIMD_LEVEL_TABLE);

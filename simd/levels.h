@@ -8,7 +8,7 @@ typedef struct SimdLevel {
     const char *name;
     int lanes, target;
     ByteProduct bytes;
-    bool (*is_supported)(void);
+    bool (*is_supported)(void); /* by this build and this processor */
 } SimdLevel;
 
 /* In the order of a kernel's simd_entries, best first. */

@@ -4,7 +4,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 
 add_library(tercet STATIC)
 add_library(Tercet::tercet ALIAS tercet)
-target_include_directories(tercet PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(tercet PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 target_link_libraries(tercet PRIVATE PkgConfig::Jansson OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
 
 add_subdirectory(classify)

@@ -25,7 +25,7 @@ typedef struct NoVariant {
 #ifdef LANES
 #define KERNEL_SIGNATURE(name)
 #else
-#define KERNEL_SIGNATURE(name) extern const struct Kernel name##_kernel;
+#define KERNEL_SIGNATURE(name) extern const struct tc_kernel name##_kernel;
 #endif
 
 #endif

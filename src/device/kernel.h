@@ -21,7 +21,7 @@ typedef struct Variant {
     const void *values; /* the kernel's NAME_variant */
 } Variant;
 
-typedef struct Kernel {
+typedef struct tc_kernel {
     const char *name;
     size_t args_bytes;
     int buffer_count;

@@ -1,0 +1,50 @@
+# The SIMD levels of simd/entry.h for this processor, best first. TERCET_LEVEL_<name> has a level's
+# header, then its flags. The byte level adds only byte products to the level after it.
+
+set(TERCET_ALL_LEVELS portable)
+set(TERCET_BYTE_LEVEL "")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(TERCET_ALL_LEVELS avx512vnni avx512 avx2 sse2 portable)
+  set(TERCET_BYTE_LEVEL avx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(TERCET_ALL_LEVELS neondot neon portable)
+  set(TERCET_BYTE_LEVEL neondot)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm)")
+  set(TERCET_ALL_LEVELS neon portable)
+endif()
+
+set(TERCET_LEVEL_avx512 avx512.h -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma)
+set(TERCET_LEVEL_avx512vnni ${TERCET_LEVEL_avx512} -mavx512vnni)
+set(TERCET_LEVEL_avx2 avx2.h -mavx2 -mfma)
+set(TERCET_LEVEL_sse2 sse2.h)
+set(TERCET_LEVEL_neondot neon.h -march=armv8.2-a+dotprod)
+set(TERCET_LEVEL_neon neon.h)
+# SIMDe's plain C for byte arithmetic counts on signed bytes wrapping.
+set(TERCET_LEVEL_portable sse2.h -DSIMDE_NO_NATIVE -fwrapv)
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  list(APPEND TERCET_LEVEL_neon -mfpu=neon-vfpv4)
+endif()
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Scheduling before registers are given out makes the loop of dot products spill.
+  list(APPEND TERCET_LEVEL_neondot -fno-schedule-insns -frename-registers)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    list(APPEND TERCET_LEVEL_portable -fno-tree-slp-vectorize) # which crashes GCC 12 for ARMv7
+  endif()
+endif()
+
+# TERCET_LEVELS: those that TERCET_SIMD_LEVELS asks for.
+set(TERCET_LEVELS ${TERCET_ALL_LEVELS})
+if(TERCET_SIMD_LEVELS AND NOT TERCET_SIMD_LEVELS STREQUAL "all")
+  string(REPLACE "," ";" asked "${TERCET_SIMD_LEVELS}")
+  foreach(level IN LISTS asked)
+    if(NOT level IN_LIST TERCET_ALL_LEVELS)
+      message(FATAL_ERROR "TERCET_SIMD_LEVELS: ${level} is none of ${TERCET_ALL_LEVELS}")
+    endif()
+  endforeach()
+  if(TERCET_BYTE_LEVEL IN_LIST asked)
+    list(GET TERCET_ALL_LEVELS 1 base)
+    list(APPEND asked ${base})
+  endif()
+  list(JOIN asked "|" pattern)
+  list(FILTER TERCET_LEVELS INCLUDE REGEX "^(${pattern})$")
+endif()
