@@ -1,0 +1,79 @@
+"""Time and peak memory of each app on synthetic data of a usual size, and of ten times that.
+
+Training runs a fixed number of passes, so that ten times the data is ten times the job.
+"""
+
+import argparse
+import shlex
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+
+@dataclass
+class App:
+    subject: str  # for `tercet draw`
+    count: int
+    train: str
+    use: str
+
+
+APPS = {
+    "xray": App("xray", 600, "train data -o model --epochs 3", "evaluate model data"),
+    "skin": App("skin", 600, "train data -o model --epochs 3", "evaluate model data"),
+    "detect": App("patches", 600, "train data -o model --generations 10", "evaluate model data"),
+    "segment": App(
+        "cells",
+        20,
+        "train data/images data/labels -o model --preset fast",
+        "predict model data/images -o masks",
+    ),
+    "som": App("rows", 100_000, "train data -o model --size 32x32 --epochs 5", "map model data"),
+}
+
+
+def draw(programs: Path, subject: str, count: int, data: Path) -> None:
+    if subject == "rows":
+        random = np.random.default_rng(1)
+        rows = random.normal(size=(5, 8))[np.arange(count) % 5] * 3 + random.normal(size=(count, 8))
+        np.savetxt(data, rows, fmt="%.4f", delimiter=",")
+    else:
+        command = [f"{programs}/tercet", "draw", subject, str(data), "--count", str(count)]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def measure(command: list[str], folder: Path) -> str:
+    """The memory is GNU time's figure, since a child of this process inherits its high mark."""
+    timed = ["/usr/bin/time", "-f", "%e %M", *command]
+    report = subprocess.run(
+        timed, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    seconds, kibibytes = report.stderr.split()[-2:]
+    return f"{float(seconds):.2f} s, {int(kibibytes) / 1024:.0f} MiB"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("apps", nargs="*", default=list(APPS), help=", ".join(APPS))
+    parser.add_argument("--bin", type=Path, default=Path("build/bin"))
+    parser.add_argument("--options", default="--device simd --threads 2")
+    arguments = parser.parse_args()
+    programs = arguments.bin.resolve()
+    for name in arguments.apps:
+        app = APPS[name]
+        cells: dict[str, list[str]] = {app.train: [], app.use: []}
+        for count in app.count, 10 * app.count:
+            with tempfile.TemporaryDirectory() as folder:
+                draw(programs, app.subject, count, Path(folder, "data"))
+                for verb, row in cells.items():
+                    words = shlex.split(f"{verb} {arguments.options}")
+                    row.append(measure([f"{programs}/tercet-{name}", *words], Path(folder)))
+        for verb, row in cells.items():
+            print(f"| `tercet-{name} {verb}` | {app.count:,} | {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
