@@ -52,7 +52,7 @@ void job_release(Job *job) {
     progress_erase();
     tc_quantization_destroy(job->quantization);
     tc_evaluation_destroy(job->evaluation);
-    tc_history_destroy(job->history);
+    tc_training_run_destroy(job->run);
     tc_training_set_destroy(job->set);
     tc_predictor_destroy(job->predictor);
     tc_device_close(job->device);

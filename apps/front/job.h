@@ -27,7 +27,7 @@ typedef struct Job {
     tc_device *device;
     tc_predictor *predictor;
     tc_training_set *set;
-    tc_history *history;
+    tc_training_run *run;
     tc_evaluation *evaluation;
     tc_quantization *quantization;
     tc_reading reading;

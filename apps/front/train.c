@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/checkpoint.h"
 #include "common/output.h"
 #include "common/progress.h"
 #include "common/report.h"
@@ -103,6 +104,8 @@ typedef struct Watch {
 
 static bool show_training(void *context, double done, const tc_history *history) {
     Watch *watch = context;
+    if (!ranks_is_first())
+        return checkpoint_may_go_on();
     if (history->epoch_count > watch->epochs_shown) {
         const tc_epoch *epoch = &history->epochs[watch->epochs_shown++];
         progress_erase();
@@ -113,11 +116,34 @@ static bool show_training(void *context, double done, const tc_history *history)
         fputc('\n', stderr);
     }
     progress_show("training", done);
-    return true;
+    checkpoint_offer();
+    return checkpoint_may_go_on();
+}
+
+static tc_status save_checkpoint(const void *job, const char *path) {
+    return tc_training_save(((const Job *)job)->run, path);
+}
+
+static tc_status run_training(Job *job, const tc_training *training) {
+    Watch watch = {.epochs = training->epochs};
+    const tc_watcher watcher = {show_training, &watch, command_listener()};
+    TRY(tc_training_begin(job->classifier, job->device, job->set, training, &watcher, &job->run));
+    const bool resumes = ranks_is_first() && checkpoint_is_wanted(command_listener());
+    TRY(tc_training_resume(job->run, resumes ? checkpoint_path() : NULL));
+    const tc_history *history = tc_training_history(job->run);
+    watch.epochs_shown = history->epoch_count;
+    if (resumes)
+        command_say("going on from %s, after %d epochs", checkpoint_path(), history->epoch_count);
+
+    checkpoint_watch(ranks_is_first() ? save_checkpoint : NULL, job);
+    const tc_status status = ranks_settle(tc_training_finish(job->run));
+    if (status == TC_DIVERGED) /* it could only lead there again */
+        checkpoint_remove();
+    return checkpoint_conclude(status, history->epoch_count, "epochs");
 }
 
 static json_t *history_as_json(const Job *job, const Findings *findings, double seconds) {
-    const tc_history *history = job->history;
+    const tc_history *history = tc_training_history(job->run);
     json_t *epochs = json_array();
     for (const tc_epoch *e = history->epochs; e < history->epochs + history->epoch_count; e++)
         json_array_append_new(epochs,
@@ -137,13 +163,14 @@ static json_t *history_as_json(const Job *job, const Findings *findings, double 
 
 static tc_status report(const Job *job, double seconds) {
     const tc_classifier_info *info = tc_classifier_describe(job->classifier);
-    const Findings findings = {job->history->validation, info->classes, info->positive,
+    const tc_history *history = tc_training_history(job->run);
+    const Findings findings = {history->validation, info->classes, info->positive,
                                info->thresholds};
     if (shared_options.json)
         return output_json(history_as_json(job, &findings, seconds));
     progress_erase();
-    printf("Wrote %s, from epoch %d of %d, after %.1f s.\n", output_path, job->history->best + 1,
-           job->history->epoch_count, seconds);
+    printf("Wrote %s, from epoch %d of %d, after %.1f s.\n", output_path, history->best + 1,
+           history->epoch_count, seconds);
     if (findings.report) {
         puts("On the validation pictures:\n");
         report_print(&findings);
@@ -152,7 +179,7 @@ static tc_status report(const Job *job, double seconds) {
 }
 
 static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
-    REQUIRE(output_path, "expected -o MODEL, the file to write");
+    TRY(checkpoint_name(output_path));
     if (start_path)
         TRY(job_load_float_model(job, start_path));
     TRY(settings_make_recipe(job->classifier, recipe));
@@ -161,8 +188,10 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
     recipe->training.rounds = rounds;
     TRY(job_open_dataset(job, folder));
     TRY(check_not_split(job->dataset->files, folder));
-    if (ranks_is_first())
+    if (ranks_is_first()) {
         TRY(job_check_output(output_path, start_path, job->dataset->files));
+        TRY(job_check_output(checkpoint_path(), start_path, NULL));
+    }
     TRY(make_classifier(job, folder, recipe));
     REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());
@@ -196,21 +225,19 @@ static tc_status train_as_rank(const char *const *operands, size_t count) {
     }
     TRY(tc_training_set_load(job.dataset, job.classifier, &job.reading, &job.set));
     describe_job(&job, &recipe.training);
-    Watch watch = {.epochs = recipe.training.epochs};
-    const tc_watcher watcher = {ranks_is_first() ? show_training : NULL, &watch,
-                                command_listener()};
-    TRY(ranks_settle(tc_classifier_train(job.classifier, job.device, job.set, &recipe.training,
-                                         &watcher, &job.history)));
+    TRY(run_training(&job, &recipe.training));
     if (!ranks_is_first())
         return job_conclude(&job, "the model was trained on the others");
     TRY(tc_classifier_save(job.classifier, output_path));
+    checkpoint_remove();
     TRY(report(&job, clock_seconds() - started));
 
     const tc_classifier_info *info = tc_classifier_describe(job.classifier);
+    const tc_history *history = tc_training_history(job.run);
     if (plot_folder)
-        TRY(tc_plot_learning(job.history, learning_path));
-    if (plot_folder && job.history->validation)
-        TRY(tc_plot_roc(job.history->validation, info->classes, info->positive, roc_path));
+        TRY(tc_plot_learning(history, learning_path));
+    if (plot_folder && history->validation)
+        TRY(tc_plot_roc(history->validation, info->classes, info->positive, roc_path));
     return job_conclude(&job, "the model was trained on the others, and saved");
 }
 
@@ -228,6 +255,7 @@ static struct poptOption options[] = {
     OPTION("init", STRING, &start_path, "start from this model's net and weights", "MODEL"),
     OPTION("positive", STRING, &positive_name, "the class whose sensitivity matters", "CLASS"),
     OPTION("plots", STRING, &plot_folder, "draw the learning and ROC curves there", "FOLDER"),
+    RESUME_OPTION,
     JSON_OPTION,
     OPTION_TABLE(label_option_table, "Labels:"),
     OPTION_TABLE(group_option_table, "The validation split:"),

@@ -57,7 +57,8 @@ typedef struct tc_training {
     double validation;  /* the share held out, on which the best epoch is chosen; may be 0 */
     double sensitivity; /* unless 0, what thresholds must reach on the validation images */
     /* Its ranks are sites, each with its own images. After each round they take the mean of their
-     * weights, as tc_classifier_average does, and all end with that of the last round. */
+     * weights, as tc_classifier_average does, and of Adam's moments. All end with that of the last
+     * round. */
     const tc_cluster *cluster;
     int rounds; /* in an epoch; 0 means 1 */
 } tc_training;
@@ -193,8 +194,8 @@ typedef struct tc_history {
 } tc_history;
 
 typedef struct tc_watcher {
-    /* Called after each step, with the share of the run that is done, and again when an epoch has
-     * joined the history. Returning false stops the run. May be NULL. */
+    /* Called after each step, with the share of the run that is done. Returning false stops the
+     * run, at every site. May be NULL. */
     bool (*progress)(void *context, double done, const tc_history *history);
     void *context;
     tc_listener listener;
@@ -213,6 +214,36 @@ tc_status tc_classifier_train(tc_classifier *classifier, tc_device *device,
                               const tc_training_set *set, const tc_training *training,
                               const tc_watcher *watcher, tc_history **history);
 void tc_history_destroy(tc_history *history);
+
+/* ---- Training with checkpoints ---- */
+
+/* tc_classifier_train in parts: begin, perhaps resume, and finish. */
+typedef struct tc_training_run tc_training_run;
+
+/* Splits the set and takes no step yet. The classifier, device and set must outlive the run. */
+tc_status tc_training_begin(tc_classifier *classifier, tc_device *device,
+                            const tc_training_set *set, const tc_training *training,
+                            const tc_watcher *watcher, tc_training_run **run);
+void tc_training_run_destroy(tc_training_run *run);
+
+/* Moves a run that has just begun to where a checkpoint was saved. On the same device it then ends
+ * with the same bits as an unbroken run; on another it rounds differently from there on. Fails with
+ * TC_BAD_DATA if the starting classifier, the set or the settings were not the same.
+ *
+ * Only the first rank's `path` is read, and NULL there leaves the run as it is. The other ranks get
+ * the first's history so far. */
+tc_status tc_training_resume(tc_training_run *run, const char *path);
+
+/* Takes the remaining steps, once. Unless that succeeds, the classifier is of no use. */
+tc_status tc_training_finish(tc_training_run *run);
+
+/* Writes a checkpoint, whole or not at all, and changes nothing in the run. Call it from the
+ * watcher, or after tc_training_finish has failed with TC_CANCELLED. Among sites, the first saves
+ * the latest round by itself. Fails with TC_DIVERGED rather than save what is not finite. */
+tc_status tc_training_save(tc_training_run *run, const char *path);
+
+/* The run's own memory. */
+const tc_history *tc_training_history(const tc_training_run *run);
 
 #ifdef __cplusplus
 }

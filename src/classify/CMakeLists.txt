@@ -1,2 +1,2 @@
-target_sources(tercet PRIVATE batches.c classifier.c design.c federation.c images.c occlusion.c partition.c
-  per_image.c predictor.c recipes.c storage.c train.c)
+target_sources(tercet PRIVATE batches.c checkpoint.c classifier.c design.c epochs.c federation.c images.c
+  occlusion.c partition.c per_image.c predictor.c recipes.c storage.c train.c)

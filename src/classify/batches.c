@@ -1,51 +1,43 @@
-/* Descent on the cross-entropy of batches. */
+/* Descent on the cross-entropy of batches. Its engine is a trainer. */
 #include <string.h>
 
-#include "classify/federation.h"
 #include "classify/run.h"
-#include "cluster/cluster.h"
 #include "net/net.h"
+#include "net/state.h"
 
 enum {
     DEFAULT_BATCH = 32
 };
 
-/* Takes one of the epoch's `rounds` parts. */
-static tc_status take_steps(Run *run, tc_trainer *trainer, size_t batch, uint64_t round,
-                            uint64_t rounds) {
-    const size_t count = run->partition.learning.count;
-    const size_t steps = (count - 1) / batch + 1;
-    for (size_t step = (size_t)(steps * round / rounds); step < steps * (round + 1) / rounds;
-         step++) {
-        /* Batches differ by one image at most, since a short last batch would be a noisy step. */
-        const size_t first = (size_t)((uint64_t)step * count / steps);
-        const size_t end = (size_t)((uint64_t)(step + 1) * count / steps);
-        const double rate =
-            run->training.rate * run_rate_share(run, run->history->epoch_count, step, steps);
-        TRY(tc_trainer_step(trainer, run->order + first, end - first, (float)rate));
-        TRY(run_report_progress(run, (double)(step + 1) / (double)steps));
-    }
+static tc_status begin(Run *run) {
+    const tc_net *net = run->classifier->info.net;
+    const tc_examples *examples = &run->partition.learning;
+    tc_trainer_options options = run->training.steps;
+    options.batch = options.batch ? options.batch : DEFAULT_BATCH;
+    options.batch = options.batch < examples->count ? options.batch : examples->count;
+    options.class_weights = run->class_weights;
+    tc_trainer *trainer;
+    TRY(tc_trainer_create(run->device, net, examples, &options, &trainer));
+    run->engine = trainer;
+    run->steps = (examples->count - 1) / options.batch + 1;
+    const size_t learnt = trainer_learnt_floats(trainer);
+    run->size = (StateSize){net->info.weight_count, learnt, learnt + options.batch};
     return TC_OK;
 }
 
-/* Leaves the epoch's weights in `latest`. */
-static tc_status take_rounds(Run *run, tc_trainer *trainer, size_t batch, tc_net *latest) {
-    const bool is_alone = cluster_size(run->training.cluster) == 1;
-    const int rounds = is_alone || run->training.rounds == 0 ? 1 : run->training.rounds;
-    random_shuffle(&run->random, run->order, run->partition.learning.count);
-    for (int round = 0; round < rounds; round++) {
-        TRY(take_steps(run, trainer, batch, round, rounds));
-        TRY(tc_trainer_fetch(trainer, latest));
-        if (!is_alone) {
-            TRY(federation_average(run->training.cluster, run->share, latest));
-            TRY(tc_trainer_load(trainer, latest));
-        }
-    }
-    return TC_OK;
+/* Batches differ by one image at most, since a short last batch would be a noisy step. */
+static tc_status take_step(Run *run, size_t step) {
+    const uint64_t count = run->partition.learning.count;
+    const size_t first = (size_t)(count * step / run->steps);
+    const size_t end = (size_t)(count * (step + 1) / run->steps);
+    const double rate = run->training.rate * run_rate_share(run, step);
+    return tc_trainer_step(run->engine, run->order + first, end - first, (float)rate);
 }
 
-static tc_status score_validation(const Run *run, const tc_net *net) {
+static tc_status deliver(Run *run) {
     const tc_examples *held = &run->partition.validation;
+    tc_net *net = run->classifier->info.net;
+    TRY(tc_trainer_fetch(run->engine, net));
     if (held->count == 0)
         return TC_OK;
     tc_runner *runner;
@@ -55,37 +47,32 @@ static tc_status score_validation(const Run *run, const tc_net *net) {
     return status;
 }
 
-static tc_status run_epochs(Run *run, tc_trainer *trainer, size_t batch, tc_net *latest) {
-    while (run->history->epoch_count < run->training.epochs) {
-        double loss;
-        bool is_best;
-        TRY(take_rounds(run, trainer, batch, latest));
-        TRY(tc_trainer_loss(trainer, &loss));
-        TRY(score_validation(run, latest));
-        TRY(run_close_epoch(run, loss, &is_best));
-        if (is_best)
-            memcpy(run->classifier->info.net->weights, latest->weights,
-                   latest->info.weight_count * sizeof(float));
-        TRY(run_report_progress(run, 0));
-    }
+static tc_status end_epoch(Run *run, double *loss) {
+    TRY(tc_trainer_loss(run->engine, loss));
+    return deliver(run);
+}
+
+/* The weights alone are asked for only after an epoch, which has left them in the classifier. */
+static tc_status fetch(Run *run, float *state, bool is_whole) {
+    if (is_whole)
+        return trainer_fetch_state(run->engine, state);
+    memcpy(state, run->classifier->info.net->weights, run->size.weights * sizeof *state);
     return TC_OK;
 }
 
-tc_status descend_in_batches(Run *run) {
-    const tc_net *net = run->classifier->info.net;
-    const tc_examples *examples = &run->partition.learning;
-    tc_trainer_options options = run->training.steps;
-    options.batch = options.batch ? options.batch : DEFAULT_BATCH;
-    options.batch = options.batch < examples->count ? options.batch : examples->count;
-    options.class_weights = run->class_weights;
-
-    tc_net *latest;
-    tc_trainer *trainer;
-    TRY(net_copy_layout(net, &latest));
-    tc_status status = tc_trainer_create(run->device, net, examples, &options, &trainer);
-    if (status == TC_OK)
-        status = run_epochs(run, trainer, options.batch, latest);
-    tc_trainer_destroy(trainer);
-    tc_net_destroy(latest);
-    return status;
+static tc_status load(Run *run, const float *state, bool is_whole) {
+    if (is_whole) {
+        const uint64_t earlier = (uint64_t)run->steps * run->history->epoch_count;
+        const uint64_t recent = run_first_step(run, run->round);
+        return trainer_load_state(run->engine, state, earlier + recent, recent);
+    }
+    tc_net *net = run->classifier->info.net;
+    memcpy(net->weights, state, run->size.weights * sizeof *state);
+    return tc_trainer_load(run->engine, net);
 }
+
+static void release(void *engine) {
+    tc_trainer_destroy(engine);
+}
+
+const Descent descent_in_batches = {begin, take_step, end_epoch, fetch, load, deliver, release};

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "core/hash.h"
 #include "core/memory.h"
 #include "metrics/classes.h"
 #include "pixels/ct_window.h"
@@ -97,6 +98,22 @@ tc_status tc_classifier_set_positive(tc_classifier *classifier, const char *name
         classifier->info.thresholds = NULL;
     classifier->info.positive = index;
     return TC_OK;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    return hash_bytes(hash, text, strlen(text) + 1);
+}
+
+uint64_t classifier_design_checksum(const tc_classifier *classifier) {
+    const tc_classifier_info *info = &classifier->info;
+    const tc_net_info *net = tc_net_describe(info->net);
+    const double numbers[] = {net->input.width,    net->input.height,
+                              net->input.channels, info->window.level,
+                              info->window.width,  classifier->preprocessing.standardisation};
+    uint64_t hash = hash_text(hash_bytes(0, numbers, sizeof numbers), net->text);
+    for (int i = 0; i < info->class_count; i++)
+        hash = hash_text(hash, info->classes[i]);
+    return hash;
 }
 
 /* A lone score is that of class 1, against 0 for class 0. */

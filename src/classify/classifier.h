@@ -35,6 +35,9 @@ tc_status classifier_assemble(tc_net *net, const char *app, const char *const *c
 /* Destroys a half-made classifier if `status` is a failure, and passes the status on. */
 tc_status classifier_keep_if_ok(tc_status status, tc_classifier **classifier);
 
+/* Of all that must be equal for weights to mean the same. */
+uint64_t classifier_design_checksum(const tc_classifier *classifier);
+
 /* What a model file says of the classifier, or NULL if memory runs out. */
 json_t *classifier_pack_description(const tc_classifier *classifier);
 

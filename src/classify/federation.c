@@ -13,23 +13,6 @@ enum {
     MOMENTS = 2 * CLASSIFIER_MOST_CHANNELS
 };
 
-static uint64_t hash_text(uint64_t hash, const char *text) {
-    return hash_bytes(hash, text, strlen(text) + 1);
-}
-
-/* Of all that must be equal for weights to mean the same. */
-static uint64_t design_checksum(const tc_classifier *classifier) {
-    const tc_classifier_info *info = &classifier->info;
-    const tc_net_info *net = &info->net->info;
-    const double numbers[] = {net->input.width,    net->input.height,
-                              net->input.channels, info->window.level,
-                              info->window.width,  classifier->preprocessing.standardisation};
-    uint64_t hash = hash_text(hash_bytes(0, numbers, sizeof numbers), net->text);
-    for (int i = 0; i < info->class_count; i++)
-        hash = hash_text(hash, info->classes[i]);
-    return hash;
-}
-
 uint64_t federation_origin(const tc_classifier *classifier) {
     const tc_net *net = classifier->info.net;
     return hash_bytes(0, net->weights, net->info.weight_count * sizeof *net->weights) >> 12;
@@ -67,7 +50,8 @@ tc_status federation_begin(const tc_classifier *classifier, const tc_training *t
     REQUIRE(training->sensitivity == 0,
             "thresholds cannot be chosen across sites, whose pictures stay where they are");
     const int schedule[] = {training->epochs, training->rounds > 1 ? training->rounds : 1};
-    TRY(cluster_agree(cluster, hash_bytes(design_checksum(classifier), schedule, sizeof schedule),
+    TRY(cluster_agree(cluster,
+                      hash_bytes(classifier_design_checksum(classifier), schedule, sizeof schedule),
                       "net, classes, CT window, epochs and rounds"));
     /* Machines may round a seed's weights differently, so the first rank's are the start. */
     const tc_net *net = classifier->info.net;
@@ -96,10 +80,10 @@ tc_status federation_calibrate(const tc_cluster *cluster, double share, Preproce
     return TC_OK;
 }
 
-tc_status federation_average(const tc_cluster *cluster, double share, tc_net *net) {
-    for (size_t i = 0; i < net->info.weight_count; i++)
-        net->weights[i] = (float)(share * net->weights[i]);
-    return cluster_reduce(cluster, net->weights, net->info.weight_count, TC_SUM_FLOATS);
+tc_status federation_average(const tc_cluster *cluster, double share, float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = (float)(share * values[i]);
+    return cluster_reduce(cluster, values, count, TC_SUM_FLOATS);
 }
 
 /* ---- By files ---- */
@@ -108,7 +92,7 @@ static tc_status check_sites(const tc_classifier *const *sites, size_t count, tc
                              double *total) {
     REQUIRE(count > 0, "there is no model to average");
     for (size_t i = 0; i < count; i++) {
-        if (design_checksum(sites[i]) != design_checksum(sites[0]))
+        if (classifier_design_checksum(sites[i]) != classifier_design_checksum(sites[0]))
             return FAIL(TC_BAD_DATA,
                         "models 1 and %zu differ in their nets, classes or preprocessing", i + 1);
         if (sites[i]->info.pictures == 0)

@@ -12,8 +12,8 @@ tc_status federation_begin(const tc_classifier *classifier, const tc_training *t
 /* Gives every rank the preprocessing of all their pictures together. */
 tc_status federation_calibrate(const tc_cluster *cluster, double share, Preprocessing *own);
 
-/* Replaces the net's weights by the mean. */
-tc_status federation_average(const tc_cluster *cluster, double share, tc_net *net);
+/* Replaces the values by their mean. */
+tc_status federation_average(const tc_cluster *cluster, double share, float *values, size_t count);
 
 /* A checksum of the net's weights, short enough to be exact in any reader of JSON. */
 uint64_t federation_origin(const tc_classifier *classifier);

@@ -6,7 +6,9 @@
 
 #include "classify/federation.h"
 #include "classify/images.h"
+#include "cluster/cluster.h"
 #include "core/finite.h"
+#include "core/hash.h"
 #include "core/memory.h"
 
 enum {
@@ -82,8 +84,8 @@ static tc_status join_twins(const tc_training_set *set, uint64_t *fingerprints,
 }
 
 static tc_status choose_held_out(tc_classifier *classifier, const tc_training_set *set,
-                                 const tc_training *training, tc_listener listener,
-                                 bool *held_out) {
+                                 const tc_training *training, tc_listener listener, bool *held_out,
+                                 uint64_t *checksum) {
     AUTO_FREE uint64_t *fingerprints = NULL;
     AUTO_FREE size_t *groups = NULL;
     TRY(ALLOCATE(fingerprints, set->count));
@@ -96,6 +98,9 @@ static tc_status choose_held_out(tc_classifier *classifier, const tc_training_se
     TRY(join_twins(set, fingerprints, listener, groups));
     TRY(tc_split(set->labels, groups, set->count, training->validation, training->steps.seed,
                  held_out));
+    *checksum = hash_bytes(0, fingerprints, set->count * sizeof *fingerprints);
+    *checksum = hash_bytes(*checksum, set->labels, set->count * sizeof *set->labels);
+    *checksum = hash_bytes(*checksum, held_out, set->count * sizeof *held_out);
 
     size_t familiar = 0;
     for (size_t i = 0; i < set->count; i++)
@@ -135,11 +140,23 @@ static size_t move_apart(const tc_training_set *set, size_t size, const bool *he
     return kept;
 }
 
+static tc_status join_checksums(const tc_cluster *cluster, uint64_t *checksum) {
+    uint64_t all = 0;
+    for (int rank = 0; rank < cluster_size(cluster); rank++) {
+        uint64_t theirs = *checksum;
+        TRY(cluster_broadcast(cluster, &theirs, sizeof theirs, rank));
+        all = hash_mix(all ^ theirs);
+    }
+    *checksum = all;
+    return TC_OK;
+}
+
 tc_status partition_make(tc_classifier *classifier, const tc_training_set *set,
                          const tc_training *training, double share, tc_listener listener,
                          bool *held_out, Partition *partition) {
     TRY(ALLOCATE(partition->labels, set->count));
-    TRY(choose_held_out(classifier, set, training, listener, held_out));
+    TRY(choose_held_out(classifier, set, training, listener, held_out, &partition->checksum));
+    TRY(join_checksums(training->cluster, &partition->checksum));
     const size_t size = classifier->info.image_size;
     const size_t kept = move_apart(set, size, held_out, partition->labels);
     TRY(images_calibrate(classifier, set->images, kept));

@@ -7,6 +7,7 @@
 typedef struct Partition {
     tc_examples learning, validation; /* the front and the back of the set's images, standardised */
     int *labels;
+    uint64_t checksum; /* of the images, their labels and the split, at all sites */
 } Partition;
 
 /* Also calibrates the classifier, and has it remember the images. Free `labels` in any event. */

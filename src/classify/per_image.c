@@ -7,76 +7,86 @@
 #include "classify/run.h"
 #include "core/memory.h"
 #include "net/net.h"
-#include "tercet/sgd.h"
+#include "net/state.h"
 
 enum {
-    MOST_STEPS_A_CALL = 4096
+    IMAGES_A_STEP = 4096 /* of the run, which sets the rate and reports once for them all */
 };
 
 /* Near 0, a least-squares score of 2p - 1 is half of the log-odds. */
 static const float usual_gain = 2;
 
-typedef struct Descent {
-    Run *run;
+typedef struct Engine {
     tc_sgd *sgd;
     int outputs;
     size_t *held; /* the validation images' indices */
     float *scores;
-    float best_gain;
-} Descent;
+    float loss, gain; /* the epoch's sum so far, and the latest fitted */
+} Engine;
 
-static tc_status restart(Descent *descent) {
-    Run *run = descent->run;
+static tc_status begin(Run *run) {
+    const tc_net *net = run->classifier->info.net;
+    const size_t learning = run->partition.learning.count;
+    const size_t validation = run->partition.validation.count;
+    Engine *engine;
+    TRY(ALLOCATE(engine, 1));
+    run->engine = engine;
+    engine->outputs = net->info.outputs;
+    TRY(ALLOCATE(engine->scores, (learning + validation) * engine->outputs));
+    TRY(ALLOCATE(engine->held, validation));
+    for (size_t i = 0; i < validation; i++)
+        engine->held[i] = learning + i;
     tc_examples all = run->partition.learning;
-    all.count += run->partition.validation.count;
-    run_rewind(run);
-    tc_sgd_destroy(descent->sgd);
-    return tc_sgd_create(run->device, run->classifier->info.net, &all,
-                         &(tc_sgd_options){.clip = run->training.clip}, &descent->sgd);
-}
-
-static tc_status take_steps(const Descent *descent, int epoch, bool is_watched) {
-    Run *run = descent->run;
-    const size_t count = run->partition.learning.count;
-    const size_t calls = (count - 1) / MOST_STEPS_A_CALL + 1;
-    random_shuffle(&run->random, run->order, count);
-    for (size_t call = 0; call < calls; call++) {
-        const size_t first = call * MOST_STEPS_A_CALL;
-        const size_t steps = call + 1 < calls ? MOST_STEPS_A_CALL : count - first;
-        const float share = (float)run_rate_share(run, epoch, call, calls);
-        TRY(tc_sgd_steps(descent->sgd, run->order + first, steps, share * run->training.first_rate,
-                         share * run->training.rate, descent->scores + first * descent->outputs));
-        if (is_watched)
-            TRY(run_report_progress(run, (double)(first + steps) / (double)count));
-    }
+    all.count += validation;
+    TRY(tc_sgd_create(run->device, net, &all, &(tc_sgd_options){.clip = run->training.clip},
+                      &engine->sgd));
+    run->steps = (learning - 1) / IMAGES_A_STEP + 1;
+    const size_t weights = sgd_state_floats(engine->sgd);
+    run->size = (StateSize){weights, weights, weights + 1};
     return TC_OK;
 }
 
-static double mean_loss_of_steps(const Descent *descent) {
-    const tc_examples *examples = &descent->run->partition.learning;
-    const int unscored = descent->run->classifier->info.class_count - descent->outputs;
-    const float *score = descent->scores;
+/* Of the engine's scores for these images. */
+static double sum_losses(const Run *run, const size_t *images, size_t count) {
+    const Engine *engine = run->engine;
+    const int unscored = run->classifier->info.class_count - engine->outputs;
+    const float *score = engine->scores;
     double sum = 0;
-    for (size_t i = 0; i < examples->count; i++)
-        for (int output = 0; output < descent->outputs; output++, score++) {
-            const bool is_own = examples->labels[descent->run->order[i]] == output + unscored;
+    for (size_t i = 0; i < count; i++)
+        for (int output = 0; output < engine->outputs; output++, score++) {
+            const bool is_own = run->partition.learning.labels[images[i]] == output + unscored;
             sum += pow(*score - (is_own ? 1.0 : -1.0), 2) / 2;
         }
-    return sum / (double)examples->count;
+    return sum;
 }
 
-static float offset_of(const Descent *descent, int output) {
-    const float *weights = descent->run->class_weights;
-    return descent->outputs == 1 ? logf(weights[1] / weights[0]) : logf(weights[output]);
+static tc_status take_step(Run *run, size_t step) {
+    Engine *engine = run->engine;
+    const size_t first = step * IMAGES_A_STEP;
+    const size_t count =
+        step + 1 < run->steps ? IMAGES_A_STEP : run->partition.learning.count - first;
+    const float share = (float)run_rate_share(run, step);
+    TRY(tc_sgd_steps(engine->sgd, run->order + first, count, share * run->training.first_rate,
+                     share * run->training.rate, engine->scores));
+    engine->loss += (float)sum_losses(run, run->order + first, count);
+    if (!isfinite(engine->loss))
+        return FAIL(TC_DIVERGED, "training has diverged: the loss is no longer a finite number; "
+                                 "try a lower learning rate");
+    return TC_OK;
+}
+
+static float offset_of(const Run *run, int output) {
+    const Engine *engine = run->engine;
+    const float *weights = run->class_weights;
+    return engine->outputs == 1 ? logf(weights[1] / weights[0]) : logf(weights[output]);
 }
 
 /* Writes the run's scores for the validation images, and gives their weighted cross-entropy. */
-static tc_status apply_gain(const Descent *descent, float gain, double *loss) {
-    const Run *run = descent->run;
+static tc_status apply_gain(const Run *run, float gain, double *loss) {
+    const Engine *engine = run->engine;
     const tc_examples *held = &run->partition.validation;
-    for (size_t i = 0; i < held->count * descent->outputs; i++)
-        run->scores[i] =
-            gain * descent->scores[i] + offset_of(descent, (int)(i % descent->outputs));
+    for (size_t i = 0; i < held->count * engine->outputs; i++)
+        run->scores[i] = gain * engine->scores[i] + offset_of(run, (int)(i % engine->outputs));
     TRY(classifier_decide(run->classifier, run->scores, held->count, run->probabilities,
                           run->predicted));
     *loss = 0;
@@ -86,76 +96,66 @@ static tc_status apply_gain(const Descent *descent, float gain, double *loss) {
     return TC_OK;
 }
 
-static tc_status score_validation(const Descent *descent, float *gain) {
-    const size_t count = descent->run->partition.validation.count;
-    *gain = usual_gain;
+/* Leaves the run's scores at the best gain. */
+static tc_status fit_gain(const Run *run) {
+    Engine *engine = run->engine;
+    const size_t count = run->partition.validation.count;
+    engine->gain = usual_gain;
     if (count == 0)
         return TC_OK;
-    TRY(tc_sgd_steps(descent->sgd, descent->held, count, 0, 0, descent->scores));
+    TRY(tc_sgd_steps(engine->sgd, engine->held, count, 0, 0, engine->scores));
     double least = INFINITY;
     double loss;
     for (int step = -12; step <= 8; step++) {
         const float tried = usual_gain * exp2f((float)step / 4);
-        TRY(apply_gain(descent, tried, &loss));
-        *gain = loss < least ? tried : *gain;
+        TRY(apply_gain(run, tried, &loss));
+        engine->gain = loss < least ? tried : engine->gain;
         least = fmin(loss, least);
     }
-    return apply_gain(descent, *gain, &loss);
+    return apply_gain(run, engine->gain, &loss);
 }
 
-static tc_status run_epochs(Descent *descent) {
-    Run *run = descent->run;
-    while (run->history->epoch_count < run->training.epochs) {
-        TRY(take_steps(descent, run->history->epoch_count, true));
-        const double loss = mean_loss_of_steps(descent);
-        float gain;
-        bool is_best;
-        TRY(score_validation(descent, &gain));
-        TRY(run_close_epoch(run, loss, &is_best));
-        descent->best_gain = is_best ? gain : descent->best_gain;
-        TRY(run_report_progress(run, 0));
-    }
-    return TC_OK;
+static tc_status end_epoch(Run *run, double *loss) {
+    Engine *engine = run->engine;
+    *loss = engine->loss / (double)run->partition.learning.count;
+    engine->loss = 0;
+    return fit_gain(run);
 }
 
-/* Fetching the weights costs many epochs, so an earlier best is reached by running again. */
-static tc_status keep_best(Descent *descent) {
-    const Run *run = descent->run;
-    if (run->history->best + 1 < run->training.epochs) {
-        TRY(restart(descent));
-        for (int epoch = 0; epoch <= run->history->best; epoch++)
-            TRY(take_steps(descent, epoch, false));
-    }
+static tc_status fetch(Run *run, float *state, bool is_whole) {
+    const Engine *engine = run->engine;
+    if (is_whole)
+        state[run->size.shared] = engine->loss;
+    return sgd_fetch_state(engine->sgd, state);
+}
+
+static tc_status load(Run *run, const float *state, bool is_whole) {
+    Engine *engine = run->engine;
+    if (is_whole)
+        engine->loss = state[run->size.shared];
+    return sgd_load_state(engine->sgd, state);
+}
+
+static tc_status deliver(Run *run) {
+    const Engine *engine = run->engine;
     tc_net *net = run->classifier->info.net;
-    TRY(tc_sgd_fetch(descent->sgd, net));
+    TRY(fit_gain(run));
+    TRY(tc_sgd_fetch(engine->sgd, net));
     const tc_tensor *weight = net_tensor_of(net, net->info.layer_count - 1, TENSOR_WEIGHT);
     float *bias = net_tensor_of(net, net->info.layer_count - 1, TENSOR_BIAS)->values;
     for (size_t i = 0; i < weight->count; i++)
-        weight->values[i] *= descent->best_gain;
-    for (int i = 0; i < descent->outputs; i++)
-        bias[i] = descent->best_gain * bias[i] + offset_of(descent, i);
+        weight->values[i] *= engine->gain;
+    for (int i = 0; i < engine->outputs; i++)
+        bias[i] = engine->gain * bias[i] + offset_of(run, i);
     return TC_OK;
 }
 
-tc_status descend_per_image(Run *run) {
-    const size_t learning = run->partition.learning.count;
-    const size_t validation = run->partition.validation.count;
-    const int outputs = run->classifier->info.net->info.outputs;
-    AUTO_FREE size_t *held = NULL;
-    AUTO_FREE float *scores = NULL;
-    TRY(ALLOCATE(held, validation));
-    TRY(ALLOCATE(scores, (learning + validation) * outputs));
-    for (size_t i = 0; i < validation; i++)
-        held[i] = learning + i;
-
-    Descent descent = {.run = run, .outputs = outputs, .held = held, .scores = scores};
-    tc_status status = restart(&descent);
-    if (status == TC_OK)
-        status = run_epochs(&descent);
-    if (status == TC_OK || (status == TC_CANCELLED && run->history->epoch_count > 0)) {
-        const tc_status kept = keep_best(&descent);
-        status = kept == TC_OK ? status : kept;
-    }
-    tc_sgd_destroy(descent.sgd);
-    return status;
+static void release(void *memory) {
+    Engine *engine = memory;
+    tc_sgd_destroy(engine->sgd);
+    memory_free(engine->held);
+    memory_free(engine->scores);
+    memory_free(engine);
 }
+
+const Descent descent_per_image = {begin, take_step, end_epoch, fetch, load, deliver, release};

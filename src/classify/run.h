@@ -1,11 +1,49 @@
-/* A training run, and the two kinds of descent that can drive it. */
+/* A training run, and the two kinds of descent that can drive it.
+ *
+ * An epoch is a number of steps, which are dealt into rounds. Between two rounds the run can be
+ * saved, and sites take their mean. For a process that is alone, each step is a round. */
 #ifndef TERCET_CLASSIFY_RUN_H
 #define TERCET_CLASSIFY_RUN_H
 
 #include "classify/partition.h"
 #include "core/random.h"
 
-typedef struct Run {
+typedef struct tc_training_run Run;
+
+/* A descent's state is a list of floats: its weights, then what else sites share, then its own sums
+ * of losses. Each count includes those before it. */
+typedef struct StateSize {
+    size_t weights, shared, whole;
+} StateSize;
+
+typedef struct Descent {
+    /* Sets the run's `engine`, `steps` and `size`. */
+    tc_status (*begin)(Run *run);
+    tc_status (*take_step)(Run *run, size_t step);
+    /* Gives the epoch's mean loss, and writes the run's scores. */
+    tc_status (*end_epoch)(Run *run, double *loss);
+    tc_status (*fetch)(Run *run, float *state, bool is_whole);
+    /* A whole state is that at the start of the run's present round. */
+    tc_status (*load)(Run *run, const float *state, bool is_whole);
+    /* Gives the classifier the present weights, and writes the run's scores. */
+    tc_status (*deliver)(Run *run);
+    void (*release)(void *engine);
+} Descent;
+
+extern const Descent descent_in_batches, descent_per_image;
+
+/* The least validation loss so far, and that plus its standard error. */
+typedef struct Record {
+    double least, tolerable;
+} Record;
+
+typedef enum Phase {
+    RUN_READY,
+    RUN_UNDER_WAY, /* or stopped */
+    RUN_OVER
+} Phase;
+
+struct tc_training_run {
     tc_classifier *classifier;
     tc_device *device;
     tc_training training;
@@ -14,29 +52,43 @@ typedef struct Run {
     Partition partition;
     double share; /* of all the sites' images */
     float class_weights[TC_MOST_CLASSES];
+
+    const Descent *descent;
+    void *engine; /* the descent's own */
+    StateSize size;
+    size_t steps, rounds; /* in an epoch */
+    size_t round;         /* the next to be taken */
+    Phase phase;
+    bool is_stopped; /* by the watcher */
     Random random;
     size_t *order; /* of the images to learn from, in this epoch */
+    float *best;   /* the weights of the history's best epoch */
+    float *agreed; /* among sites, the whole state after the latest round; otherwise NULL */
+
     /* What was made of the validation images. */
-    float *scores, *best_scores;
+    float *scores;
     double *probabilities;
     int *predicted;
-    double least_loss, tolerable_loss; /* so far, and that plus its standard error */
-} Run;
+    Record record;
+};
 
-/* Each runs all the epochs, and leaves the classifier with the weights of the history's best. */
-tc_status descend_in_batches(Run *run);
-tc_status descend_per_image(Run *run);
+static inline size_t run_first_step(const Run *run, size_t round) {
+    return (size_t)((uint64_t)run->steps * round / run->rounds);
+}
 
-/* Puts the order and its generator back to how they were before the first epoch. */
-void run_rewind(Run *run);
+/* The share of the peak rate for a step of the present epoch. */
+double run_rate_share(const Run *run, size_t step);
 
-/* The share of the peak rate for a step of an epoch. */
-double run_rate_share(const Run *run, int epoch, size_t step, size_t steps);
+/* Draws the next epoch's order. */
+void run_shuffle(Run *run);
 
-/* Tells the watcher what share of the present epoch is done. */
-tc_status run_report_progress(const Run *run, double share);
+/* Takes the remaining epochs. */
+tc_status run_epochs(Run *run);
 
-/* Adds an epoch to the history, judged by `scores`, and tells whether it is the new best. */
-tc_status run_close_epoch(Run *run, double loss, bool *is_best);
+/* Gives the classifier the weights of the best epoch, and the history a report on them. */
+tc_status run_keep_best(Run *run);
+
+/* Replaces the history's report with one on the run's scores. */
+tc_status run_judge(Run *run);
 
 #endif

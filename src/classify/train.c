@@ -1,7 +1,5 @@
-/* What every training run does: the split, the schedule, the choice of an epoch and of thresholds.
- */
+/* The start and the end of a training run: the split, the classes' weights and the thresholds. */
 #include <math.h>
-#include <string.h>
 
 #include "classify/federation.h"
 #include "classify/run.h"
@@ -11,8 +9,6 @@
 enum {
     MOST_EPOCHS = 1000000
 };
-
-static const double warm_up_share = 0.03;
 
 static size_t count_label(const tc_examples *examples, int label) {
     size_t count = 0;
@@ -47,91 +43,85 @@ static tc_status weigh_classes(Run *run) {
     return TC_OK;
 }
 
-static tc_status start(Run *run, const tc_training_set *set) {
-    const tc_classifier_info *info = &run->classifier->info;
+static tc_status divide_images(Run *run, const tc_training_set *set) {
+    tc_classifier *classifier = run->classifier;
     TRY(ALLOCATE(run->history, 1));
     TRY(ALLOCATE(run->history->epochs, run->training.epochs));
     TRY(ALLOCATE(run->history->held_out, set->count));
-    TRY(federation_begin(run->classifier, &run->training, set->count, &run->share));
-    run->classifier->origin = federation_origin(run->classifier);
-    run->classifier->info.pictures = (uint64_t)llround((double)set->count / run->share);
-    TRY(partition_make(run->classifier, set, &run->training, run->share, run->watcher.listener,
+    TRY(federation_begin(classifier, &run->training, set->count, &run->share));
+    classifier->origin = federation_origin(classifier);
+    classifier->info.pictures = (uint64_t)llround((double)set->count / run->share);
+    classifier->info.thresholds = NULL;
+    TRY(partition_make(classifier, set, &run->training, run->share, run->watcher.listener,
                        run->history->held_out, &run->partition));
-    const size_t count = run->partition.learning.count;
     const size_t held = run->partition.validation.count;
-    TRY(ALLOCATE(run->scores, held * info->class_count));
-    TRY(ALLOCATE(run->best_scores, held * info->class_count));
-    TRY(ALLOCATE(run->probabilities, held * info->class_count));
-    TRY(ALLOCATE(run->predicted, held));
-    TRY(ALLOCATE(run->order, count));
-    run_rewind(run);
-    return weigh_classes(run);
+    TRY(ALLOCATE(run->scores, held * classifier->info.class_count));
+    TRY(ALLOCATE(run->probabilities, held * classifier->info.class_count));
+    return ALLOCATE(run->predicted, held);
 }
 
-static void finish(Run *run) {
-    tc_history_destroy(run->history);
-    memory_free(run->partition.labels);
-    memory_free(run->order);
-    memory_free(run->scores);
-    memory_free(run->best_scores);
-    memory_free(run->probabilities);
-    memory_free(run->predicted);
-}
-
-void run_rewind(Run *run) {
+static tc_status begin_descent(Run *run) {
+    TRY(ALLOCATE(run->order, run->partition.learning.count));
     for (size_t i = 0; i < run->partition.learning.count; i++)
         run->order[i] = i;
     random_seed(&run->random, run->training.steps.seed);
+    run_shuffle(run);
+
+    TRY(run->descent->begin(run));
+    TRY(ALLOCATE(run->best, run->size.weights));
+    run->rounds = run->steps;
+    if (cluster_size(run->training.cluster) == 1)
+        return TC_OK;
+    run->rounds = run->training.rounds ? run->training.rounds : 1;
+    TRY(ALLOCATE(run->agreed, run->size.whole));
+    return run->descent->fetch(run, run->agreed, true);
 }
 
-double run_rate_share(const Run *run, int epoch, size_t step, size_t steps) {
-    const double all = (double)steps * run->training.epochs;
-    const double taken = (double)steps * epoch + (double)step;
-    return fmin((taken + 1) / all / warm_up_share, 1) * (1 + cos(M_PI * taken / all)) / 2;
+static tc_status set_up(Run *run, const tc_training_set *set) {
+    TRY(divide_images(run, set));
+    TRY(weigh_classes(run));
+    return begin_descent(run);
 }
 
-tc_status run_report_progress(const Run *run, double share) {
-    const double done = (run->history->epoch_count + share) / run->training.epochs;
-    if (run->watcher.progress && !run->watcher.progress(run->watcher.context, done, run->history))
-        return FAIL(TC_CANCELLED, "training was stopped after %d epochs",
-                    run->history->epoch_count);
-    return TC_OK;
-}
-
-/* Replaces the history's report with one on these scores. */
-static tc_status judge(Run *run, const float *scores) {
-    const tc_examples *held = &run->partition.validation;
-    TRY(classifier_decide(run->classifier, scores, held->count, run->probabilities,
-                          run->predicted));
-    tc_report_destroy(run->history->validation);
-    return tc_report_create(&(tc_outcomes){held->count, run->classifier->info.class_count,
-                                           held->labels, run->predicted, run->probabilities},
-                            &run->history->validation);
-}
-
-tc_status run_close_epoch(Run *run, double loss, bool *is_best) {
-    tc_history *history = run->history;
-    const size_t held = run->partition.validation.count;
-    tc_epoch epoch = {loss, NAN, NAN, NAN};
-    if (held > 0) {
-        TRY(judge(run, run->scores));
-        const tc_report *report = history->validation;
-        epoch = (tc_epoch){loss, report->loss, report->accuracy, report->auc};
-        if (report->loss < run->least_loss) {
-            run->least_loss = report->loss;
-            run->tolerable_loss = report->loss + report->loss_error;
-        }
+tc_status tc_training_begin(tc_classifier *classifier, tc_device *device,
+                            const tc_training_set *set, const tc_training *training,
+                            const tc_watcher *watcher, tc_training_run **run) {
+    *run = NULL;
+    TRY(tc_training_check(training));
+    REQUIRE(set->count > 0, "there are no images to train on");
+    TRY(ALLOCATE(*run, 1));
+    **run = (Run){.classifier = classifier,
+                  .device = device,
+                  .training = *training,
+                  .watcher = watcher ? *watcher : (tc_watcher){0},
+                  .descent = training->is_per_image ? &descent_per_image : &descent_in_batches,
+                  .record = {INFINITY, INFINITY}};
+    const tc_status status = set_up(*run, set);
+    if (status != TC_OK) {
+        tc_training_run_destroy(*run);
+        *run = NULL;
     }
-    /* A few hundred images cannot rank close epochs, and the later one is the more settled. */
-    *is_best = held == 0 || cluster_size(run->training.cluster) > 1 ||
-               epoch.validation_loss <= run->tolerable_loss;
-    if (*is_best) {
-        history->best = history->epoch_count;
-        memcpy(run->best_scores, run->scores,
-               held * run->classifier->info.class_count * sizeof(float));
-    }
-    history->epochs[history->epoch_count++] = epoch;
-    return TC_OK;
+    return status;
+}
+
+void tc_training_run_destroy(tc_training_run *run) {
+    if (!run)
+        return;
+    if (run->engine)
+        run->descent->release(run->engine);
+    tc_history_destroy(run->history);
+    memory_free(run->partition.labels);
+    memory_free(run->order);
+    memory_free(run->best);
+    memory_free(run->agreed);
+    memory_free(run->scores);
+    memory_free(run->probabilities);
+    memory_free(run->predicted);
+    memory_free(run);
+}
+
+const tc_history *tc_training_history(const tc_training_run *run) {
+    return run->history;
 }
 
 static void choose_thresholds(tc_classifier *classifier, const tc_report *report,
@@ -147,21 +137,20 @@ static void choose_thresholds(tc_classifier *classifier, const tc_report *report
     classifier->info.thresholds = points;
 }
 
-static tc_status train(Run *run, const tc_training_set *set) {
-    TRY(start(run, set));
-    run->classifier->info.thresholds = NULL;
-    const tc_status status =
-        run->training.is_per_image ? descend_per_image(run) : descend_in_batches(run);
+tc_status tc_training_finish(tc_training_run *run) {
+    REQUIRE(run->phase == RUN_READY, "the run has been taken already");
+    run->phase = RUN_UNDER_WAY;
+    const tc_status status = run_epochs(run);
+    if (status != TC_CANCELLED)
+        run->phase = RUN_OVER;
     if (status == TC_DIVERGED)
         return FAIL(status, "epoch %d: %s", run->history->epoch_count + 1, tc_error_message());
     TRY(status);
-    if (run->partition.validation.count == 0)
-        return TC_OK;
-    TRY(judge(run, run->best_scores));
+    TRY(run_keep_best(run));
     if (run->training.sensitivity == 0)
         return TC_OK;
     choose_thresholds(run->classifier, run->history->validation, run->training.sensitivity);
-    return judge(run, run->best_scores);
+    return run_judge(run);
 }
 
 tc_status tc_training_check(const tc_training *training) {
@@ -192,18 +181,18 @@ tc_status tc_classifier_train(tc_classifier *classifier, tc_device *device,
                               const tc_watcher *watcher, tc_history **history) {
     if (history)
         *history = NULL;
-    TRY(tc_training_check(training));
-    REQUIRE(set->count > 0, "there are no images to train on");
-    Run run = {
-        .classifier = classifier, .device = device, .training = *training, .least_loss = INFINITY};
-    if (watcher)
-        run.watcher = *watcher;
-    const tc_status status = train(&run, set);
-    if (status == TC_OK && history) {
-        *history = run.history;
-        run.history = NULL;
+    Run *run;
+    TRY(tc_training_begin(classifier, device, set, training, watcher, &run));
+    tc_status status = tc_training_finish(run);
+    if (status == TC_CANCELLED && run->history->epoch_count > 0) {
+        const tc_status kept = run_keep_best(run);
+        status = kept == TC_OK ? status : kept;
     }
-    finish(&run);
+    if (status == TC_OK && history) {
+        *history = run->history;
+        run->history = NULL;
+    }
+    tc_training_run_destroy(run);
     return status;
 }
 

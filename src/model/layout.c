@@ -9,11 +9,8 @@
 static const struct {
     const char *name;
     size_t bytes;
-} types[] = {[MODEL_F32] = {"F32", 4},
-             [MODEL_U64] = {"U64", 8},
-             [MODEL_I32] = {"I32", 4},
-             [MODEL_I8] = {"I8", 1},
-             [MODEL_U8] = {"U8", 1}};
+} types[] = {[MODEL_F32] = {"F32", 4}, [MODEL_F64] = {"F64", 8}, [MODEL_U64] = {"U64", 8},
+             [MODEL_I32] = {"I32", 4}, [MODEL_I8] = {"I8", 1},   [MODEL_U8] = {"U8", 1}};
 
 uint64_t layout_bytes(const ModelTensor *tensor) {
     uint64_t bytes = types[tensor->type].bytes;

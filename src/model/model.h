@@ -18,6 +18,7 @@ enum {
 
 typedef enum ModelType {
     MODEL_F32,
+    MODEL_F64,
     MODEL_U64,
     MODEL_I32,
     MODEL_I8,

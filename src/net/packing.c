@@ -51,17 +51,17 @@ static void exchange_all(const Exchange *exchange, const Plan *plan) {
     }
 }
 
-tc_status packing_write(Slice slice, const Plan *plan, const tc_net *net) {
+tc_status packing_write(Slice slice, const Plan *plan, const tc_net *net, const float *values) {
     AUTO_FREE float *packed = NULL;
     TRY(ALLOCATE(packed, plan->weight_floats));
-    exchange_all(&(Exchange){net, net->weights, packed, true}, plan);
+    exchange_all(&(Exchange){net, (float *)values, packed, true}, plan);
     return slice_write(slice, packed, plan->weight_floats);
 }
 
 Slice packing_upload(Store *store, const Plan *plan, const tc_net *net) {
     const Slice slice = store_floats(store, plan->weight_floats);
     if (slice.buffer)
-        store->status = packing_write(slice, plan, net);
+        store->status = packing_write(slice, plan, net, net->weights);
     return slice;
 }
 

@@ -5,7 +5,8 @@
 #include "net/plan.h"
 #include "ops/store.h"
 
-tc_status packing_write(Slice slice, const Plan *plan, const tc_net *net);
+/* Sends `values`, laid out as the weights of `net` are. */
+tc_status packing_write(Slice slice, const Plan *plan, const tc_net *net, const float *values);
 
 /* Into a new buffer. A failure is kept in the store. */
 Slice packing_upload(Store *store, const Plan *plan, const tc_net *net);

@@ -5,6 +5,7 @@
 #include "core/memory.h"
 #include "net/sgd_block.h"
 #include "net/sgd_layers.h"
+#include "net/state.h"
 #include "ops/learning.h"
 
 enum {
@@ -30,13 +31,15 @@ struct tc_sgd {
     int recorded_steps;
 };
 
-static tc_status upload_layers(tc_sgd *sgd, const tc_net *net) {
+/* Sends all but the first matrix to the device, or fetches it. */
+static tc_status exchange_layers(tc_sgd *sgd, float *values, bool sends) {
     const size_t floats = sgd->layers.args.weight_floats;
     AUTO_FREE float *packed = NULL;
     TRY(ALLOCATE(packed, floats));
-    sgd_layers_exchange(&sgd->layers, net, packed, true);
-    sgd->weights = store_copy(&sgd->store, packed, floats);
-    return sgd->store.status;
+    if (!sends)
+        TRY(slice_read(sgd->weights, packed, floats));
+    sgd_layers_exchange(&sgd->layers, values, packed, sends);
+    return sends ? slice_write(sgd->weights, packed, floats) : TC_OK;
 }
 
 static size_t default_block(const tc_device *device, size_t count) {
@@ -52,7 +55,9 @@ static tc_status set_up(tc_sgd *sgd, const tc_net *net, tc_sgd_options options) 
     TRY(sgd_layers_describe(store->device, net, &sgd->layers));
     TRY(net_check_examples(net, &sgd->examples));
     TRY(net_copy_layout(net, &sgd->net));
-    TRY(upload_layers(sgd, net));
+    sgd->weights = store_floats(store, sgd->layers.args.weight_floats);
+    TRY(store->status);
+    TRY(exchange_layers(sgd, net_tensor_of(net, 0, TENSOR_BIAS)->values, true));
 
     const size_t block = options.block ? options.block : default_block(store->device, count);
     const size_t capacity = block < count ? block : count;
@@ -178,21 +183,51 @@ tc_status tc_sgd_steps(tc_sgd *sgd, const size_t *examples, size_t count, float 
     return TC_OK;
 }
 
+static tc_status check_weights(const float *weights, size_t count) {
+    if (!all_finite(weights, count))
+        return FAIL(TC_DIVERGED, "training has diverged: not all weights are finite numbers; try a "
+                                 "lower learning rate");
+    return TC_OK;
+}
+
 tc_status tc_sgd_fetch(tc_sgd *sgd, tc_net *net) {
     REQUIRE(sgd && net && net_has_same_layers(net, sgd->net),
             "the net differs from the one being trained");
-    const size_t floats = sgd->layers.args.weight_floats;
-    AUTO_FREE float *packed = NULL;
-    TRY(ALLOCATE(packed, floats));
-    TRY(slice_read(sgd->weights, packed, floats));
     if (sgd->is_one_block)
         TRY(sgd_block_fold(&sgd->block, true));
     TRY(slice_read(sgd->block.weights.slice, net->weights,
                    net_tensor_of(net, 0, TENSOR_WEIGHT)->count));
-    sgd_layers_exchange(&sgd->layers, net, packed, false);
-    if (!all_finite(net->weights, net->info.weight_count))
-        return FAIL(
-            TC_DIVERGED,
-            "training has diverged: not all weights are finite numbers; try a lower learning rate");
-    return TC_OK;
+    TRY(exchange_layers(sgd, net_tensor_of(net, 0, TENSOR_BIAS)->values, false));
+    return check_weights(net->weights, net->info.weight_count);
+}
+
+/* The rows, at the front of a state, that hold what the first matrix has learnt. */
+static size_t learnt_rows(const tc_sgd *sgd) {
+    return sgd->is_one_block ? sgd->block.capacity : sgd->block.pixels;
+}
+
+size_t sgd_state_floats(const tc_sgd *sgd) {
+    return learnt_rows(sgd) * sgd->block.outputs + sgd->net->info.weight_count -
+           net_tensor_of(sgd->net, 0, TENSOR_WEIGHT)->count;
+}
+
+static tc_status exchange_state(tc_sgd *sgd, float *state, bool sends) {
+    const Matrix learnt = sgd->is_one_block ? sgd->block.rows : sgd->block.weights;
+    const size_t floats = learnt_rows(sgd) * sgd->block.outputs;
+    const size_t run = learnt.pitch == sgd->block.outputs ? floats : (size_t)sgd->block.outputs;
+    for (size_t i = 0; i < floats / run; i++) {
+        const Slice slice = slice_after(learnt.slice, i * learnt.pitch);
+        TRY(sends ? slice_write(slice, state + i * run, run)
+                  : slice_read(slice, state + i * run, run));
+    }
+    return exchange_layers(sgd, state + floats, sends);
+}
+
+tc_status sgd_fetch_state(tc_sgd *sgd, float *state) {
+    TRY(exchange_state(sgd, state, false));
+    return check_weights(state, sgd_state_floats(sgd));
+}
+
+tc_status sgd_load_state(tc_sgd *sgd, const float *state) {
+    return exchange_state(sgd, (float *)state, true);
 }

@@ -49,8 +49,7 @@ tc_status sgd_layers_describe(const tc_device *device, const tc_net *net, SgdLay
 }
 
 /* In a net, each bias directly follows its layer's matrix, as one more row. */
-void sgd_layers_exchange(const SgdLayers *described, const tc_net *net, float *packed, bool packs) {
-    float *values = net_tensor_of(net, 0, TENSOR_BIAS)->values;
+void sgd_layers_exchange(const SgdLayers *described, float *values, float *packed, bool packs) {
     for (int i = 0; i < described->args.layer_count; i++) {
         const SgdLayer *layer = &described->state.layers[i];
         for (size_t row = 0; row < (size_t)rows_of(described, i); row++, values += layer->outputs) {

@@ -14,7 +14,7 @@ typedef struct SgdLayers {
 /* Describes the layers and the activation, or says why the net is no perceptron. */
 tc_status sgd_layers_describe(const tc_device *device, const tc_net *net, SgdLayers *described);
 
-/* Copies the weights from the net to `packed`, or back. */
-void sgd_layers_exchange(const SgdLayers *described, const tc_net *net, float *packed, bool packs);
+/* Copies a net's weights, from its first bias on, from `values` to `packed`, or back. */
+void sgd_layers_exchange(const SgdLayers *described, float *values, float *packed, bool packs);
 
 #endif

@@ -7,6 +7,7 @@
 #include "net/augmentation.h"
 #include "net/backprop.h"
 #include "net/packing.h"
+#include "net/state.h"
 #include "ops/learning.h"
 
 enum {
@@ -84,7 +85,7 @@ static tc_status set_up(tc_trainer *trainer, const tc_net *net) {
     TRY(backprop_begin(store, net, options->batch, options->method, backprop));
 
     const size_t trained = backprop->plan.trained_floats;
-    const size_t adam_floats = options->optimizer == TC_ADAM ? trained : 0;
+    const size_t adam_floats = options->optimizer == TC_ADAM ? backprop->plan.weight_floats : 0;
     Descent *descent = &trainer->descent;
     *descent = (Descent){
         .floats = trained, .weight_decay = options->weight_decay, .gradient = backprop->gradient};
@@ -236,7 +237,7 @@ tc_status tc_trainer_fetch(tc_trainer *trainer, tc_net *net) {
 tc_status tc_trainer_load(tc_trainer *trainer, const tc_net *net) {
     REQUIRE(trainer && net && net_has_same_layers(net, trainer->net),
             "there is no trainer, or no net like its own");
-    return packing_write(trainer->backprop.weights, &trainer->backprop.plan, net);
+    return packing_write(trainer->backprop.weights, &trainer->backprop.plan, net, net->weights);
 }
 
 tc_status tc_trainer_gradient(tc_trainer *trainer, float *gradient) {
@@ -248,4 +249,42 @@ tc_status tc_trainer_gradient(tc_trainer *trainer, float *gradient) {
     TRY(sequence_run_once(&sequence));
     return packing_download(descent->total.buffer ? descent->total : descent->gradient,
                             &trainer->backprop.plan, trainer->net, gradient);
+}
+
+/* Those that are laid out as the weights. Gives how many there are. */
+static int list_learnt(const tc_trainer *trainer, Slice learnt[3]) {
+    learnt[0] = trainer->backprop.weights;
+    learnt[1] = trainer->descent.momenta;
+    learnt[2] = trainer->descent.energies;
+    return trainer->options.optimizer == TC_ADAM ? 3 : 1;
+}
+
+size_t trainer_learnt_floats(const tc_trainer *trainer) {
+    Slice learnt[3];
+    return list_learnt(trainer, learnt) * trainer->net->info.weight_count;
+}
+
+tc_status trainer_fetch_state(tc_trainer *trainer, float *state) {
+    const tc_net *net = trainer->net;
+    Slice learnt[3];
+    for (int i = 0; i < list_learnt(trainer, learnt); i++, state += net->info.weight_count)
+        TRY(packing_download(learnt[i], &trainer->backprop.plan, net, state));
+    memset(state, 0, trainer->options.batch * sizeof *state);
+    return slice_read(trainer->losses, state, trainer->backprop.capacity);
+}
+
+tc_status trainer_load_state(tc_trainer *trainer, const float *state, uint64_t steps,
+                             uint64_t recent) {
+    const tc_net *net = trainer->net;
+    Slice learnt[3];
+    for (int i = 0; i < list_learnt(trainer, learnt); i++, state += net->info.weight_count)
+        TRY(packing_write(learnt[i], &trainer->backprop.plan, net, state));
+    const size_t capacity = trainer->backprop.capacity;
+    AUTO_FREE float *losses = NULL;
+    TRY(ALLOCATE(losses, capacity));
+    for (size_t i = 0; i < trainer->options.batch; i++)
+        losses[i % capacity] += state[i];
+    trainer->steps = steps;
+    trainer->steps_at_last_loss = steps - recent;
+    return slice_write(trainer->losses, losses, capacity);
 }

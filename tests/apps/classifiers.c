@@ -128,6 +128,22 @@ Test(classifiers, training_loses_nothing) {
     ASSERT_CONTAINS(err, "give its folder Training");
 }
 
+#define LONG                                                                                       \
+    "tercet-xray train set --size 6 --layers conv\\ 2 --epochs 1200 --threads 1 --batch 12 "
+
+Test(classifiers, a_stopped_training_goes_on_to_the_same_model) {
+    shell(1, STOPPED_EARLY(LONG "-o model"));
+    ASSERT_CONTAINS(err, "which are in model.checkpoint; add --resume");
+    shell(1, LONG "-o model --resume --seed 2");
+    ASSERT_CONTAINS(err, "model.checkpoint: training cannot go on from it");
+    shell(1, "tercet-xray predict model.checkpoint set");
+    ASSERT_CONTAINS(err, "is a classifier checkpoint");
+    shell(0, LONG "-o model --resume");
+    cr_assert_null(strstr(err, "epoch 1/"));
+    shell(0, LONG "-o whole --resume; cmp model whole; test ! -e model.checkpoint");
+    ASSERT_CONTAINS(err, "starts afresh");
+}
+
 Test(classifiers, fine_tuning_starts_from_the_model) {
     shell(0, "tercet-xray train set --init model -o still --epochs 1 --rate 1e-12 >&2;"
              "diff <(tercet-xray predict model set) <(tercet-xray predict still set)");

@@ -113,3 +113,17 @@ Test(ranks, take_the_mean_of_the_sites_by_size_as_files_do) {
     shell(1, "tercet-skin average 0 1 -o 1");
     ASSERT_CONTAINS(err, "is an input");
 }
+
+#define LONG_SITE                                                                                  \
+    "tercet-xray train site{rank} --size 6 --layers conv\\ 2 --epochs 1200 --threads 1 --batch 4 " \
+    "--rounds 2 "
+
+Test(ranks, stop_a_federation_together_and_go_on_to_the_same_model) {
+    shell(0, "tercet draw xray site0 --count 20; tercet draw xray site1 --count 12 --seed 2");
+    scratch_write("first", STOPPED_EARLY(LONG_SITE "-o model"));
+    shell(1, MPIRUN "-n 1 bash first : -n 1 " LONG_SITE "-o model");
+    ASSERT_CONTAINS(err, "add --resume");
+    shell(0, MPIRUN "-n 2 " LONG_SITE "-o model --resume");
+    ASSERT_CONTAINS(err, "going on from model.checkpoint");
+    shell(0, MPIRUN "-n 2 " LONG_SITE "-o whole; cmp model whole");
+}

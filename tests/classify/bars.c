@@ -35,6 +35,16 @@ tc_recipe bars_recipe(void) {
         .training = {.epochs = 8, .rate = 0.01F, .steps = {.batch = 16}, .validation = 0.25}};
 }
 
+tc_recipe bars_recipe_for(bool is_per_image) {
+    tc_recipe recipe = bars_recipe();
+    if (is_per_image) {
+        recipe.design.layers = "dense 16, hardtanh";
+        recipe.training.is_per_image = true;
+        recipe.training.first_rate = 0.005F;
+    }
+    return recipe;
+}
+
 void bars_set_up(void) {
     scratch_enter();
     ASSERT_OK(tc_device_open(&(tc_device_options){.id = "simd", .threads = 1}, &device));

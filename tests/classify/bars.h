@@ -24,6 +24,7 @@ typedef struct Bars {
 /* `contrast` is the bar's, against noise of 0.2 either way. */
 void bars_draw(Bars *drawn, int classes, float contrast, uint64_t seed);
 tc_recipe bars_recipe(void);
+tc_recipe bars_recipe_for(bool is_per_image);
 
 /* Each test has its own device, scratch folder and pictures, and must leave nothing allocated. */
 extern tc_device *device;

@@ -5,19 +5,9 @@
 
 TestSuite(train, .init = bars_set_up, .fini = bars_tear_down);
 
-static tc_recipe recipe_for(bool is_per_image) {
-    tc_recipe recipe = bars_recipe();
-    if (is_per_image) {
-        recipe.design.layers = "dense 16, hardtanh";
-        recipe.training.is_per_image = true;
-        recipe.training.first_rate = 0.005F;
-    }
-    return recipe;
-}
-
 Test(train, learns_two_classes_and_three_by_either_descent) {
     for (int i = 0; i < 4; i++) {
-        const tc_recipe recipe = recipe_for(i % 2);
+        const tc_recipe recipe = bars_recipe_for(i % 2);
         const int classes = 2 + i / 2;
         bars_draw(&bars, classes, 0.3F, 1);
         tc_classifier *classifier = bars_train(&recipe, classes, NULL);
@@ -45,7 +35,7 @@ static bool watch_run(void *context, double done, const tc_history *history) {
 
 /* Checks that the classifier is left with the weights of the epoch that the history names. */
 static Watch train_watched(bool is_per_image, float contrast, double limit) {
-    tc_recipe recipe = recipe_for(is_per_image);
+    tc_recipe recipe = bars_recipe_for(is_per_image);
     recipe.training.epochs = 30;
     tc_classifier *classifier;
     ASSERT_OK(tc_classifier_create(&recipe.design, bar_names, 2, 1, &classifier));
@@ -73,8 +63,8 @@ Test(train, keeps_the_last_epoch_unless_it_has_overfitted) {
 }
 
 Test(train, stops_when_asked_with_its_best_epoch) {
-    cr_assert_eq(train_watched(false, 0.05F, 0.1).epochs, 3);
-    cr_assert_eq(train_watched(true, 0.05F, 0.1).epochs, 3);
+    cr_assert_eq(train_watched(false, 0.05F, 0.11).epochs, 3);
+    cr_assert_eq(train_watched(true, 0.05F, 0.09).epochs, 3);
 }
 
 Test(train, weighs_a_rare_class_up) {
