@@ -57,8 +57,9 @@ FUNCTION void finish(Tile sums, product_args args, Ending ending, Part part, int
                      const product_variant variant) {
     const int left = part.left + across * variant.vectors * LANES;
     GLOBAL float *corner = part.c + top * args.c_pitch + left;
-    const bool is_plain = !ending.has_bias && !ending.clamps && args.c_pitch % 4 == 0 &&
-                          (size_t)corner % 16 == 0 && left + variant.vectors * LANES <= part.right;
+    const bool is_plain = !ending.has_bias && !ending.clamps && args.c_pitch % BUNCH == 0 &&
+                          (size_t)corner % sizeof(float[BUNCH]) == 0 &&
+                          left + variant.vectors * LANES <= part.right;
     if (is_plain) {
         UNROLLED (i, variant.rows)
             if (top + i * variant.down < part.bottom)

@@ -2,7 +2,7 @@
 #include "kernels/thin_product.h"
 
 #define MOST_ROWS 8
-#define MOST_VECTORS 8
+#define MOST_VECTORS 16
 
 /* One strand of the tile at (top, left). Rows past the last repeat it. */
 FUNCTION void multiply_strand(thin_product_args args, GLOBAL const float *a, GLOBAL const float *b,

@@ -23,6 +23,7 @@ typedef struct {
 #define thin_product_BUFFERS(READS, WRITES)                                                        \
     READS(float, a) READS(float, b) READS(float, bias) WRITES(float, c)
 #define thin_product_VARIANTS(VARIANT)                                                             \
+    VARIANT(row_16, ON_CPU_32, 1, 1, 16)                                                           \
     VARIANT(row_8, ON_CPU, 1, 1, 8)                                                                \
     VARIANT(row_1, ON_ANY, 64, 1, 1)                                                               \
     VARIANT(tile_6x4, ON_CPU_32, 1, 6, 4)                                                          \

@@ -37,6 +37,13 @@ static const ProductShape STAGED[] = {
     {97, 65, 385, 0, B_TRANSPOSED, ADDING},  {33, 31, 2053, 0, PLAIN, AS_LAYER},
     {1031, 36, 20, 0, PLAIN, BARE}};
 
+/* Shapes that a processor does by dot products. */
+static const ProductShape DOTS[] = {{1, 1, 64, 0, PLAIN, BARE},
+                                    {9, 2, 67, 1, PLAIN, AS_LAYER},
+                                    {5, 7, 79, 3, B_TRANSPOSED, ADDING},
+                                    {1, 131, 257, 0, B_TRANSPOSED, AS_LAYER},
+                                    {131, 1, 1031, 0, PLAIN, ADDING}};
+
 /* Large enough that the library does not simply take one kernel. */
 static const ProductShape CHOSEN[] = {{3, 5, 7, 1, B_TRANSPOSED, AS_LAYER},
                                       {9, 257, 16411, 0, PLAIN, AS_LAYER},
@@ -162,8 +169,7 @@ static tc_status transpose(Check *check, const void *given) {
     return check_expect(check, "out", output, out_floats, (Expected){.values = expected});
 }
 
-const Case MATRIX_CASES[] = {CASE("thin-product", thin, THIN, 3),
-                             CASE("staged-product", staged, STAGED, 3),
-                             WHOLE_CASE("product", chosen, CHOSEN, 1),
-                             CASE("transpose", transpose, TRANSPOSES, 3),
-                             {0}};
+const Case MATRIX_CASES[] = {
+    CASE("thin-product", thin, THIN, 3),         CASE("staged-product", staged, STAGED, 3),
+    CASE("dot-product", chosen, DOTS, 3),        WHOLE_CASE("product", chosen, CHOSEN, 1),
+    CASE("transpose", transpose, TRANSPOSES, 3), {0}};

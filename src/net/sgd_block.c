@@ -5,8 +5,9 @@
 enum {
     /* A processor's buffers are host memory, so a larger block is not held twice. */
     MOST_FLOATS_HELD_TWICE = 64 << 20,
-    BAND_FLOATS = 16 << 20,
-    GRAM_STRIPE = 256
+    BAND_FLOATS = 3300 << 10, /* stays in the last cache from its copy to its products */
+    BAND_UNIT = 384,          /* the depth that a processor's product takes at a time */
+    GRAM_STRIPE = 128
 };
 
 static tc_device *device_of(const SgdBlock *block) {
@@ -23,7 +24,8 @@ static int choose_band(const tc_device *device, const SgdBlock *block) {
     if (whole <= room && (device->info.is_gpu || whole <= MOST_FLOATS_HELD_TWICE))
         return block->pixels;
     const uint64_t floats = room < BAND_FLOATS ? room : BAND_FLOATS;
-    return smaller(larger((int)(floats / block->capacity), 1), block->pixels);
+    const int band = larger((int)(floats / block->capacity), 1);
+    return smaller(band > BAND_UNIT ? band - band % BAND_UNIT : band, block->pixels);
 }
 
 void sgd_block_allocate(Store *store, SgdBlock *block, const float *weights) {

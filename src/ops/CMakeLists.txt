@@ -1,3 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 target_sources(tercet PRIVATE ${sources})
-target_sources(tercet PRIVATE firings.c)

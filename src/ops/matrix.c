@@ -12,6 +12,8 @@ enum {
     STREAMED_FLOATS = 4 << 20, /* too many for any cache */
     MOST_BANDED_ROWS = 64,
     SHALLOWEST_BAND = 256,
+    DEEPEST_SHALLOW = 128,
+    SHORTEST_DOT = 4, /* vectors; adding up its lanes costs about as much */
     SHORTEST_STRAND = 4
 };
 
@@ -19,16 +21,39 @@ static bool repays_staging(const tc_device *device, const Product *product) {
     const int64_t b_floats = (int64_t)product->depth * product->columns;
     if (product->usual_rows < FEWEST_STAGED_ROWS)
         return false;
-    return device->traits.target == ON_GPU ? b_floats * product->usual_rows > GPU_THIN_WORK
-                                           : b_floats > CACHED_FLOATS;
+    if (device->traits.target == ON_GPU)
+        return b_floats * product->usual_rows > GPU_THIN_WORK;
+    /* A shallow product is mostly the storing of C, which the thin kernel does through scratch. */
+    const bool is_shallow =
+        product->depth <= DEEPEST_SHALLOW && product->usual_rows >= 2 * DEEPEST_SHALLOW;
+    return b_floats > CACHED_FLOATS || is_shallow;
 }
 
-/* The thin kernel loads rows of B. */
-static void untranspose_b(Sequence *sequence, Product *product) {
-    const int pitch = pitch_of(sequence->device, product->columns);
-    const Matrix rows = {sequence_workspace(sequence, (size_t)product->depth * pitch), pitch};
-    matrix_add_reversed_transpose(sequence, product->b, 1, product->columns, product->depth, rows);
-    product->b = rows;
+/* A packed column is also a row. */
+static bool has_column_for_b(const Product *product) {
+    return product->columns == 1 && product->b.pitch == 1;
+}
+
+/* Stores B the other way round: the thin kernel loads its rows, and dot products its columns. */
+static void turn_b(Sequence *sequence, Product *product) {
+    const int rows = product->b_is_transposed ? product->columns : product->depth;
+    const int columns = product->b_is_transposed ? product->depth : product->columns;
+    const int pitch = pitch_of(sequence->device, rows);
+    const Matrix turned = {sequence_workspace(sequence, (size_t)columns * pitch), pitch};
+    matrix_add_reversed_transpose(sequence, product->b, 1, rows, columns, turned);
+    product->b = turned;
+    product->b_is_transposed = !product->b_is_transposed;
+}
+
+static bool goes_by_dots(const tc_device *device, const Product *product) {
+    const int lanes = device->traits.lanes;
+    if (device->traits.target == ON_GPU || product->a_is_transposed ||
+        product->depth < SHORTEST_DOT * lanes)
+        return false;
+    const bool is_narrow = 2 * product->columns <= lanes;
+    const bool has_few_rows = product->usual_rows < FEWEST_STAGED_ROWS;
+    return product->b_is_transposed || has_column_for_b(product) ? is_narrow || has_few_rows
+                                                                 : is_narrow && !has_few_rows;
 }
 
 /* For a few rows, a processor spends longer copying a B from memory than multiplying by it. */
@@ -68,13 +93,19 @@ void matrix_add_product(Sequence *sequence, const Product *given) {
         add_in_bands(sequence, product, ending);
         return;
     }
+    if (goes_by_dots(sequence->device, &product)) {
+        if (!product.b_is_transposed && !has_column_for_b(&product))
+            turn_b(sequence, &product);
+        product_add_dots(sequence, &product, ending);
+        return;
+    }
     if ((product.b_is_transposed || repays_staging(sequence->device, &product)) &&
         product_can_be_staged(sequence->device, &product)) {
         product_add_staged(sequence, &product, ending);
         return;
     }
     if (product.b_is_transposed)
-        untranspose_b(sequence, &product);
+        turn_b(sequence, &product);
     if (sequence->status == TC_OK)
         product_add_thin(sequence, &product, ending);
 }

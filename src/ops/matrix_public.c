@@ -55,6 +55,10 @@ tc_status tc_matrix_multiply(float alpha, tc_matrix a, tc_matrix b, float beta, 
             "%d x %d times %d x %d is not %d x %d", rows_of(a), columns_of(a), rows_of(b),
             columns_of(b), rows_of(c), columns_of(c));
 
+    /* A packed column is also a transposed row, and then the product reads along A's rows. */
+    if (a.transposed && c.pitch == 1 && !c.transposed)
+        c = (tc_matrix){c.buffer, 1, c.rows, c.rows, c.offset, true};
+
     /* C' = B' A' */
     const tc_matrix left = c.transposed ? b : a;
     const tc_matrix right = c.transposed ? a : b;

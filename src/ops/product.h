@@ -1,4 +1,4 @@
-/* The two ways to compute a Product, between which matrix.c chooses. */
+/* The ways to compute a Product, between which matrix.c chooses. */
 #ifndef TERCET_OPS_PRODUCT_H
 #define TERCET_OPS_PRODUCT_H
 
@@ -9,6 +9,9 @@
 
 /* B must not be transposed. */
 void product_add_thin(Sequence *sequence, const Product *product, Ending ending);
+
+/* For a processor. B must be transposed, and A must not. */
+void product_add_dots(Sequence *sequence, const Product *product, Ending ending);
 
 /* Whether the device has the scratch for it. */
 bool product_can_be_staged(const tc_device *device, const Product *product);

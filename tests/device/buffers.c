@@ -48,6 +48,9 @@ Test(buffers, multiply_with_pitches_transposes_and_scales) {
     assert_result((float[]){14, 32, 32, 77}, 4);
     ASSERT_OK(tc_matrix_multiply(1, turned, A, 0, RESULT(3, 3, false)));
     assert_result((float[]){17, 22, 27, 22, 29, 36, 27, 36, 45}, 9);
+    const tc_matrix column = {buffer, 2, 1, 4, 1, false}; /* A's second */
+    ASSERT_OK(tc_matrix_multiply(1, turned, column, 0, RESULT(3, 1, false)));
+    assert_result((float[]){22, 29, 36}, 3);
 }
 
 Test(buffers, transpose) {

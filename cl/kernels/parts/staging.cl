@@ -64,7 +64,7 @@ FUNCTION void stage_block(LOCAL float *to, Staging staging, Block block, int own
             }
         return;
     }
-    if (block.pitch % 4 != 0 || (size_t)block.corner % 16 != 0) {
+    if (block.pitch % BUNCH != 0 || (size_t)block.corner % sizeof(float[BUNCH]) != 0) {
         for (int row = own; row < staging.height; row += gangs)
             for (int v = 0; v < staging.vectors; v++)
                 vf_store_local(to + staged_at(staging, row, v),
