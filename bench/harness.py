@@ -71,30 +71,58 @@ def run_tercet(program: str, case: str, device: str, threads: int, folder: Path)
     return Case(json.loads(output)[0], folder, program)
 
 
+def readable(seconds: float) -> str:
+    """Three significant figures, in the unit that suits."""
+    value, unit = next(
+        (seconds / scale, unit)
+        for scale, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "us"))
+        if seconds >= scale or unit == "us"
+    )
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f} {unit}"
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_heading(*cells: str) -> None:
+    print_row(*cells)
+    print_row(*("---" for _ in cells))
+
+
+def our_cell(case: Case) -> str:
+    cell = readable(case.row["seconds"])
+    if "host_seconds" in case.row and not case.row["threads"]:
+        cell += f" ({readable(case.row['host_seconds'])})"
+    return cell
+
+
 def compare(description: str | None, default_cases: list[str], peers: Peers) -> None:
-    """Prints, for each case, Tercet's time on each device and each peer's against the first."""
+    """Prints a table: Tercet's time on each device, each peer's, and the fastest peer's over the
+    first device's. A time whose label starts with "Tercet" is shown, but is no peer's."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("cases", nargs="*", default=default_cases, help="NAME or NAME@THREADS")
     parser.add_argument("--devices", default="simd", help="such as simd,opencl or cuda,opencl")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--tercet", default="build/bin/tercet")
     arguments = parser.parse_args()
+    devices = arguments.devices.split(",")
 
+    print_heading("Case", *(f"`{device}`" for device in devices), "Beside", "Ratio")
     for wanted in arguments.cases:
         name, _, threads = wanted.partition("@")
+        count = int(threads or arguments.threads)
         with tempfile.TemporaryDirectory() as folder:
-            count = int(threads or arguments.threads)
+            # The first device runs last, so that its results are the ones left for the peers.
             ours = [
                 run_tercet(arguments.tercet, name, device, count, Path(folder))
-                for device in arguments.devices.split(",")
-            ]
-            first = ours[0].row["seconds"]
-            times = [(f"Tercet {case.row['device']}", case.row["seconds"]) for case in ours]
-            times += [
-                (f"Tercet {case.row['device']}, host to host", case.row["host_seconds"])
-                for case in ours
-                if "host_seconds" in case.row
-            ]
-            for label, seconds in [*times, *peers(ours[0])]:
-                print(f"{wanted:24} {label:48} {seconds * 1e6:12.2f} us {seconds / first:8.2f}x")
-            print(flush=True)
+                for device in reversed(devices)
+            ][::-1]
+            theirs = sorted(peers(ours[0]), key=lambda timed: timed[1])
+        rivals = [seconds for label, seconds in theirs if not label.startswith("Tercet")]
+        print_row(
+            f"`{wanted}`",
+            *map(our_cell, ours),
+            "; ".join(f"{label}: {readable(seconds)}" for label, seconds in theirs),
+            f"{rivals[0] / ours[0].row['seconds']:.2f}" if rivals else "",
+        )

@@ -137,11 +137,10 @@ def best_times(
     threads = case.row["threads"]
     ways = {(1, 1), (4, 1), (8, threads), (32, threads), (len(images), threads)}
     for name, prepare in runtimes.items():
-        times = {}
+        times = []
         for batch, own_threads in sorted(way for way in ways if way[0] <= len(images)):
             score = prepare(model, images[:batch], own_threads, case.folder)
             require_close(name, score(), scores[:batch], tolerance)
             workers = min(threads // own_threads, len(images))
-            label = f"{name}, batches of {batch}, {workers} x {own_threads} threads"
-            times[label] = median_seconds(score) * len(images) / batch / workers
-        yield min(times.items(), key=lambda item: item[1])
+            times.append(median_seconds(score) * len(images) / batch / workers)
+        yield name, min(times)

@@ -1,16 +1,14 @@
 """From the start of a process to one prediction: tercet-xray beside a script on ONNX Runtime."""
 
 import argparse
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import torch_peer
-from harness import run_tercet
+from harness import median_seconds, print_heading, print_row, readable, run_tercet
+from processes import draw, time_process
 from runtime_peers import export_onnx
 
 SCRIPT = """
@@ -22,37 +20,27 @@ print(onnxruntime.InferenceSession(sys.argv[1]).run(None, {"images": image}))
 """
 
 
-def measure(label: str, command: list[str]) -> None:
-    """The memory is GNU time's figure, since a child of this process inherits its high mark."""
-    times = []
-    for _ in range(21):
-        start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    report = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *command], capture_output=True, check=True
-    )
-    megabytes = int(report.stderr.split()[-1]) / 1024
-    print(f"{label:14} {statistics.median(times) * 1e3:8.1f} ms {megabytes:8.1f} MB")
+def measure(command: list[str], folder: Path) -> tuple[float, str]:
+    seconds = median_seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+    return seconds, f"{readable(seconds)}, {time_process(command, folder)[1]:.1f} MiB"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="an AIRBiS model from tercet-xray train")
-    parser.add_argument("film")
     parser.add_argument("--bin", type=Path, default=Path("build/bin"))
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        case = run_tercet(
-            os.fspath(arguments.bin / "tercet"), "xray-infer-1", "simd", 1, Path(folder)
-        )
+    programs = parser.parse_args().bin.resolve()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        draw(programs, "xray", 20, folder / "data")
+        film = str(min(folder.glob("data/*/*.png")))
+        time_process([f"{programs}/tercet-xray", "train", "data", "-o", "model"], folder)
+        case = run_tercet(f"{programs}/tercet", "xray-infer-1", "simd", 1, folder)
         net = torch_peer.build(case, case.floats("weights")).eval()
-        onnx = export_onnx(net, torch_peer.images_of(case), case.folder)
-        measure(
-            "tercet-xray",
-            [os.fspath(arguments.bin / "tercet-xray"), "predict", arguments.model, arguments.film],
-        )
-        measure("ONNX Runtime", [sys.executable, "-c", SCRIPT, onnx, arguments.film])
+        onnx = export_onnx(net, torch_peer.images_of(case), folder)
+        ours = measure([f"{programs}/tercet-xray", "predict", f"{folder}/model", film], folder)
+        theirs = measure([sys.executable, "-c", SCRIPT, onnx, film], folder)
+    print_heading("Case", "Tercet", "A Python script on ONNX Runtime", "Ratio")
+    print_row("Process start to one prediction", ours[1], theirs[1], f"{theirs[0] / ours[0]:.1f}")
 
 
 if __name__ == "__main__":
