@@ -4,6 +4,9 @@ endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 
+add_executable(bench-alternation EXCLUDE_FROM_ALL alternation.c)
+target_link_libraries(bench-alternation PRIVATE tercet)
+
 add_executable(bench-loading EXCLUDE_FROM_ALL loading.c)
 target_link_libraries(bench-loading PRIVATE tercet-io OpenMP::OpenMP_C jpeg)
 
