@@ -22,7 +22,7 @@ typedef struct tc_sgd tc_sgd;
 typedef struct tc_sgd_options {
     float clip; /* the most that the gradient's norm may be (default 5) */
     /* Images in a block. By default a set of up to 4096 is one block, whose products are computed
-     * once for all epochs; a larger set goes 256 at a time, so that its cost stays linear. */
+     * once for all epochs; a larger set goes 128 at a time, so that its cost stays linear. */
     size_t block;
 } tc_sgd_options;
 

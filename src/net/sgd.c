@@ -10,7 +10,7 @@
 
 enum {
     LARGEST_WHOLE_SET = 4096,
-    DEFAULT_BLOCK = 256,
+    DEFAULT_BLOCK = 128, /* of 128 to 512, the fastest on Zen 5 */
     LARGEST_BLOCK = 1 << 15,
     /* What earlier runs did reaches a run by one matrix product; within it, step by step. */
     RUN_STEPS = SGD_MOST_STEPS
