@@ -247,7 +247,7 @@ static tc_status run(const char *const *operands, size_t count) {
     REQUIRE(tc_finder_describe(work.finder)->positive >= 0,
             "the model has several classes; name the one to look for with --positive");
     AUTO_FREE char *table_path = NULL;
-    TRY(job_place_plot(output_folder, "regions.csv", &table_path));
+    TRY(job_place_plot(output_folder, "regions.csv", operands[0], &table_path));
     for (size_t i = 0; i < count; i++)
         TRY(output_check_distinct(table_path, operands[i]));
 

@@ -79,9 +79,11 @@ static tc_status make_finder(Work *work, const char *folder) {
     if (files->class_count < 2)
         return FAIL(TC_BAD_DATA, "%s: has only one class, %s, and training needs two or more",
                     folder, files->class_names[0]);
+    bool has_ct;
+    TRY(tc_dataset_has_ct(dataset, &has_ct));
     if (window_text)
         TRY(settings_read_window(window_text, &design.window));
-    else if (dataset->is_ct)
+    else if (has_ct)
         design.window = soft_tissue;
     design.span = first_width(files);
     if (design.side == 0 && design.span >= TC_LEAST_PATCH_SIDE && design.span <= TC_MOST_PATCH_SIDE)

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "common/output.h"
+#include "core/file.h"
 #include "core/memory.h"
 #include "front/job.h"
 
@@ -9,7 +10,7 @@ static const char *output_path;
 static tc_status write_mean(const char *const *paths, size_t count, tc_classifier **sites) {
     DECLARE_JOB(job);
     for (size_t i = 0; i < count; i++) {
-        TRY(output_check_distinct(output_path, paths[i]));
+        TRY(file_check_distinct(output_path, paths[i]));
         TRY(job_load_float_model(&job, paths[i]));
         sites[i] = job.classifier;
         job.classifier = NULL;

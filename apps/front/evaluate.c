@@ -13,7 +13,7 @@ static tc_status evaluate(const char *const *operands, size_t count) {
     TRY(job_open_dataset(&job, operands[1]));
     AUTO_FREE char *roc_path = NULL;
     if (plot_folder)
-        TRY(job_place_plot(plot_folder, "roc.svg", &roc_path));
+        TRY(job_place_plot(plot_folder, "roc.svg", operands[0], &roc_path));
     TRY(job_open_predictor(&job, job.dataset->files->count));
     TRY(tc_evaluate(job.predictor, job.dataset, &job.reading, &job.evaluation));
 

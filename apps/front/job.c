@@ -4,6 +4,7 @@
 
 #include "common/output.h"
 #include "common/progress.h"
+#include "core/file.h"
 #include "core/memory.h"
 #include "ranks/ranks.h"
 
@@ -116,17 +117,17 @@ tc_status job_open_predictor(Job *job, size_t count) {
 tc_status job_check_output(const char *path, const char *model, const tc_files *files) {
     REQUIRE(path, "expected -o and the file to write");
     TRY(output_check_writable(path));
-    TRY(output_check_distinct(path, model));
-    TRY(output_check_distinct(path, dataset_options.table));
+    TRY(file_check_distinct(path, model));
+    TRY(file_check_distinct(path, dataset_options.table));
     for (size_t i = 0; files && i < files->count; i++)
-        TRY(output_check_distinct(path, files->paths[i]));
+        TRY(file_check_distinct(path, files->paths[i]));
     return TC_OK;
 }
 
-tc_status job_place_plot(const char *folder, const char *name, char **path) {
+tc_status job_place_plot(const char *folder, const char *name, const char *model, char **path) {
     TRY(output_make_folder(folder));
     *path = memory_printf("%s/%s", folder, name);
-    return *path ? output_check_writable(*path) : TC_OUT_OF_MEMORY;
+    return *path ? job_check_output(*path, model, NULL) : TC_OUT_OF_MEMORY;
 }
 
 tc_status job_conclude(const Job *job, const char *what_became_of_the_rest) {

@@ -54,8 +54,9 @@ tc_status job_open_predictor(Job *job, size_t count);
 /* Fails unless `path` can be written, and is none of the inputs, either of which may be NULL. */
 tc_status job_check_output(const char *path, const char *model, const tc_files *files);
 
-/* Makes the folder, and gives the path of the file `name` in it once it is known to be writable. */
-tc_status job_place_plot(const char *folder, const char *name, char **path);
+/* Makes the folder, and gives the path of the file `name` in it once that has passed such a check.
+ */
+tc_status job_place_plot(const char *folder, const char *name, const char *model, char **path);
 
 /* A verb's last word: a failure if any picture could not be read. */
 tc_status job_conclude(const Job *job, const char *what_became_of_the_rest);

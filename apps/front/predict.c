@@ -104,6 +104,7 @@ static tc_status predict(const char *const *operands, size_t count) {
                        .info = tc_classifier_describe(job.classifier),
                        .inputs = {.operands = operands + 1, .failures = &job.reading.unreadable},
                        .taken = taken};
+    take(&printer, operands[0]);
     const tc_status status = predict_inputs(&printer);
     inputs_release(&printer.inputs);
     return status;

@@ -11,6 +11,7 @@
 #include "core/memory.h"
 #include "front/job.h"
 #include "front/settings.h"
+#include "metrics/classes.h"
 #include "ranks/ranks.h"
 #include "tercet/plot.h"
 
@@ -53,7 +54,8 @@ static tc_status gather_classes(const tc_files *files, tc_names *all) {
         REQUIRE(count < 2 * TC_MOST_CLASSES, "--classes names too many");
         names[count++] = name + strspn(name, " ");
     }
-    return tc_cluster_unite_names(ranks_cluster(), names, count, all);
+    TRY(tc_cluster_unite_names(ranks_cluster(), names, count, all));
+    return classes_check_distinct(all->names, all->count);
 }
 
 /* Leaves the job with a classifier for its pictures' classes. */
@@ -68,7 +70,9 @@ static tc_status make_classifier(Job *job, const char *folder, tc_recipe *recipe
         return FAIL(TC_BAD_DATA, "%s: has only one class, %s, and training needs two or more",
                     folder, classes[0]);
     if (!job->classifier) {
-        if (job->dataset->is_ct)
+        bool has_ct;
+        TRY(tc_dataset_has_ct(job->dataset, &has_ct));
+        if (has_ct)
             settings_suit_ct(&recipe->design);
         return tc_classifier_create(&recipe->design, classes, all.count, seed, &job->classifier);
     }
@@ -220,9 +224,10 @@ static tc_status train_as_rank(const char *const *operands, size_t count) {
     AUTO_FREE char *learning_path = NULL;
     AUTO_FREE char *roc_path = NULL;
     if (plot_folder && ranks_is_first()) {
-        TRY(job_place_plot(plot_folder, "learning.svg", &learning_path));
-        TRY(job_place_plot(plot_folder, "validation-roc.svg", &roc_path));
+        TRY(job_place_plot(plot_folder, "learning.svg", start_path, &learning_path));
+        TRY(job_place_plot(plot_folder, "validation-roc.svg", start_path, &roc_path));
     }
+    TRY(tc_training_check_room(job.classifier, job.device, &recipe.training));
     TRY(tc_training_set_load(job.dataset, job.classifier, &job.reading, &job.set));
     describe_job(&job, &recipe.training);
     TRY(run_training(&job, &recipe.training));

@@ -204,6 +204,10 @@ typedef struct tc_watcher {
 /* Fails as training would for settings out of range, to find out before the pictures are read. */
 tc_status tc_training_check(const tc_training *training);
 
+/* Likewise if the device has no room to train this classifier, even on one image at a time. */
+tc_status tc_training_check_room(const tc_classifier *classifier, tc_device *device,
+                                 const tc_training *training);
+
 /* About how many multiply-adds training on `count` images takes, for tc_device_options. */
 double tc_training_work(const tc_classifier *classifier, const tc_training *training, size_t count);
 

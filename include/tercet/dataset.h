@@ -59,13 +59,15 @@ typedef struct tc_dataset {
     tc_files *files; /* with classes */
     size_t *groups;  /* NULL, or a number below group_count for each file */
     size_t group_count;
-    bool is_ct; /* some picture says that it is in Hounsfield units */
 } tc_dataset;
 
 /* Lists the pictures in and below `folder`, without decoding them. `options` may be NULL. */
 tc_status tc_dataset_open(const char *folder, const tc_dataset_options *options,
                           tc_dataset **dataset);
 void tc_dataset_destroy(tc_dataset *dataset);
+
+/* Reads headers until one says that its picture is in Hounsfield units. */
+tc_status tc_dataset_has_ct(const tc_dataset *dataset, bool *has_ct);
 
 /* Reads all the pictures into memory, matching their classes to the classifier's by name. The set's
  * names are the dataset's paths, and are valid as long as it is. */

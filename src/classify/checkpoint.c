@@ -70,7 +70,7 @@ tc_status tc_training_save(tc_training_run *run, const char *path) {
     ModelTensor tensors[TENSORS];
     list_tensors(run, fetched ? fetched : run->agreed, tensors);
     json_auto_t *description =
-        json_pack("{ss sI sI sI si sI si}", "app", run->classifier->app, "settings",
+        json_pack("{ss sI sI sI si sI si}", "app", run->classifier->info.app, "settings",
                   settings_checksum(run), "pictures", shortened(run->partition.checksum),
                   "state_size", (json_int_t)run->size.whole, "epochs", run->history->epoch_count,
                   "round", (json_int_t)run->round, "best_epoch", run->history->best);

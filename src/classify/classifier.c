@@ -1,20 +1,12 @@
 #include "classify/classifier.h"
 
-#include <jansson.h>
 #include <string.h>
 
 #include "core/hash.h"
 #include "core/memory.h"
+#include "core/names.h"
 #include "metrics/classes.h"
 #include "pixels/ct_window.h"
-
-static tc_status copy_name(const char *name, char **copy) {
-    json_auto_t *text = json_string(name);
-    if (!text)
-        return FAIL(TC_BAD_DATA, "the name \"%s\" is not UTF-8", name);
-    *copy = memory_printf("%s", name);
-    return *copy ? TC_OK : TC_OUT_OF_MEMORY;
-}
 
 static tc_status set_classes(tc_classifier *classifier, const char *const *classes, int count) {
     tc_classifier_info *info = &classifier->info;
@@ -24,15 +16,12 @@ static tc_status set_classes(tc_classifier *classifier, const char *const *class
     REQUIRE(outputs == count || (outputs == 1 && count == 2),
             "the last layer gives %d scores, but there are %d classes", outputs, count);
     TRY(ALLOCATE(classifier->thresholds, count));
-    TRY(ALLOCATE(classifier->classes, count));
-    info->classes = (const char *const *)classifier->classes;
+    TRY(names_copy(classes, count, &classifier->classes));
+    for (int i = 0; i < count; i++)
+        REQUIRE(names_find(classes, i, classes[i]) < 0, "two classes are named %s", classes[i]);
+    info->classes = classifier->classes;
     info->class_count = count;
     info->positive = classes_guess_positive(classes, count);
-    for (int i = 0; i < count; i++) {
-        for (int j = 0; j < i; j++)
-            REQUIRE(strcmp(classes[i], classes[j]) != 0, "two classes are named %s", classes[i]);
-        TRY(copy_name(classes[i], &classifier->classes[i]));
-    }
     return TC_OK;
 }
 
@@ -41,8 +30,8 @@ static tc_status furnish(tc_classifier *classifier, const char *app, tc_ct_windo
     REQUIRE(input.channels == 1 || input.channels == CLASSIFIER_MOST_CHANNELS,
             "a classifier takes pictures of 1 channel or 3, not %d", input.channels);
     TRY(ct_window_check(window));
-    TRY(copy_name(app ? app : "", &classifier->app));
-    classifier->info.app = classifier->app;
+    TRY(names_copy(&(const char *){app ? app : ""}, 1, &classifier->app));
+    classifier->info.app = *classifier->app;
     classifier->info.image_size = (size_t)input.height * input.width * input.channels;
     classifier->info.window = window;
     classifier->info.fit =
@@ -73,8 +62,6 @@ tc_status classifier_keep_if_ok(tc_status status, tc_classifier **classifier) {
 void tc_classifier_destroy(tc_classifier *classifier) {
     if (!classifier)
         return;
-    for (int i = 0; i < classifier->info.class_count; i++)
-        memory_free(classifier->classes[i]);
     memory_free(classifier->classes);
     memory_free(classifier->app);
     memory_free(classifier->thresholds);

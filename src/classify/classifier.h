@@ -21,7 +21,7 @@ typedef struct Preprocessing {
 struct tc_classifier {
     tc_classifier_info info;
     Preprocessing preprocessing;
-    char *app, **classes;
+    const char **app, **classes;    /* from names_copy */
     tc_operating_point *thresholds; /* in force when info.thresholds points here */
     uint64_t *fingerprints;         /* of the images that it has seen, ascending */
     size_t fingerprint_count;

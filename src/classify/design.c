@@ -83,7 +83,8 @@ tc_status tc_classifier_adapt(const tc_classifier *source, const char *const *cl
     TRY(add_scores(old->info.input, layers, hidden, outputs_for(count), seed, &net));
     const float *fresh = net_tensor_of(net, hidden, TENSOR_WEIGHT)->values;
     memcpy(net->weights, old->weights, (size_t)(fresh - net->weights) * sizeof *fresh);
-    TRY(classifier_assemble(net, source->app, classes, count, source->info.window, classifier));
+    TRY(classifier_assemble(net, source->info.app, classes, count, source->info.window,
+                            classifier));
     return classifier_keep_if_ok(inherit(source, *classifier), classifier);
 }
 
@@ -97,7 +98,7 @@ tc_status tc_classifier_quantize(const tc_classifier *source, tc_device *device,
     images_standardise(source, images, count, standard);
     tc_net *net;
     TRY(tc_net_quantize(device, info->net, standard, count, &net));
-    TRY(classifier_assemble(net, source->app, info->classes, info->class_count, info->window,
+    TRY(classifier_assemble(net, source->info.app, info->classes, info->class_count, info->window,
                             classifier));
     tc_classifier *heir = *classifier;
     memcpy(heir->thresholds, source->thresholds, info->class_count * sizeof *heir->thresholds);

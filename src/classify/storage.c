@@ -66,14 +66,11 @@ static json_t *pack_preprocessing(const Preprocessing *stored, tc_ct_window wind
 json_t *classifier_pack_description(const tc_classifier *classifier) {
     const tc_classifier_info *info = &classifier->info;
     const tc_net_info *net = tc_net_describe(info->net);
-    json_auto_t *classes = json_array();
+    json_auto_t *classes = model_pack_names(info->classes, info->class_count);
     json_auto_t *thresholds = json_array();
-    for (int i = 0; i < info->class_count; i++) {
+    for (int i = 0; info->thresholds && i < info->class_count; i++) {
         const tc_operating_point point = classifier->thresholds[i];
-        if (json_array_append_new(classes, json_string(info->classes[i])) != 0)
-            return NULL;
-        if (info->thresholds &&
-            json_array_append_new(thresholds, json_pack("{sf sf sf}", "threshold", point.threshold,
+        if (json_array_append_new(thresholds, json_pack("{sf sf sf}", "threshold", point.threshold,
                                                         "sensitivity", point.sensitivity,
                                                         "specificity", point.specificity)) != 0)
             return NULL;
@@ -167,14 +164,12 @@ static tc_status restore(const Model *model, tc_classifier **classifier) {
                      "channels", &input.channels, "layers", &layers, "preprocessing", "window",
                      "level", &window.level, "width", &window.width));
     const char *classes[TC_MOST_CLASSES];
-    const size_t count = json_array_size(names);
-    REQUIRE(count <= TC_MOST_CLASSES, "it has more than %d classes", TC_MOST_CLASSES);
-    for (size_t i = 0; i < count; i++)
-        TRY(model_unpack(json_array_get(names, i), "s", &classes[i]));
+    int count;
+    TRY(model_unpack_names(names, TC_MOST_CLASSES, classes, &count));
 
     tc_net *net;
     TRY(net_parse_blank(input, layers, &net));
-    TRY(classifier_assemble(net, app, classes, (int)count, window, classifier));
+    TRY(classifier_assemble(net, app, classes, count, window, classifier));
     TRY(unpack_preprocessing(model->description, &(*classifier)->preprocessing));
     TRY(classifier_unpack_decision(model->description, *classifier));
     return read_tensors(model, *classifier);

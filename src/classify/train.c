@@ -170,6 +170,22 @@ tc_status tc_training_check(const tc_training *training) {
     return TC_OK;
 }
 
+/* Per-image descent needs room for little but the weights, beside which images are read quickly. */
+tc_status tc_training_check_room(const tc_classifier *classifier, tc_device *device,
+                                 const tc_training *training) {
+    if (training->is_per_image)
+        return TC_OK;
+    AUTO_FREE float *blank = NULL;
+    TRY(ALLOCATE(blank, classifier->info.image_size));
+    tc_trainer_options options = training->steps;
+    options.batch = 1;
+    tc_trainer *trainer;
+    TRY(tc_trainer_create(device, classifier->info.net, &(tc_examples){blank, &(int){0}, 1},
+                          &options, &trainer));
+    tc_trainer_destroy(trainer);
+    return TC_OK;
+}
+
 /* The backward pass is about twice the forward pass. */
 double tc_training_work(const tc_classifier *classifier, const tc_training *training,
                         size_t count) {

@@ -9,7 +9,10 @@
 
 tc_status name_check(const char *name) {
     REQUIRE(name, "a name is missing");
-    json_auto_t *text = json_string(name);
+    json_error_t error;
+    json_auto_t *text = json_pack_ex(&error, 0, "s", name);
+    if (!text && json_error_code(&error) != json_error_invalid_utf8)
+        return FAIL(TC_OUT_OF_MEMORY, "out of memory for a name");
     return text ? TC_OK : FAIL(TC_BAD_DATA, "the name \"%s\" is not in the UTF-8 encoding", name);
 }
 

@@ -54,15 +54,16 @@ tc_status dataset_copy_groups(const tc_dataset *dataset, const size_t *sources, 
 }
 
 /* A picture that cannot be opened is named later, when it is read. */
-static bool has_ct(const tc_files *files) {
-    bool is_ct = false;
-    for (size_t i = 0; i < files->count && !is_ct; i++) {
+tc_status tc_dataset_has_ct(const tc_dataset *dataset, bool *has_ct) {
+    *has_ct = false;
+    for (size_t i = 0; i < dataset->files->count && !*has_ct; i++) {
         tc_picture *picture = NULL;
-        tc_picture_open(files->paths[i], NULL, &picture);
-        is_ct = picture && tc_picture_describe(picture)->units == TC_UNITS_HOUNSFIELD;
+        if (tc_picture_open(dataset->files->paths[i], NULL, &picture) == TC_OUT_OF_MEMORY)
+            return TC_OUT_OF_MEMORY;
+        *has_ct = picture && tc_picture_describe(picture)->units == TC_UNITS_HOUNSFIELD;
         tc_picture_close(picture);
     }
-    return is_ct;
+    return TC_OK;
 }
 
 static tc_status gather(const char *folder, const tc_dataset_options *options,
@@ -81,7 +82,9 @@ static tc_status gather(const char *folder, const tc_dataset_options *options,
     if (dataset->files->class_count > TC_MOST_CLASSES)
         return FAIL(TC_TOO_LARGE, "%s: has more than the limit of %d classes", folder,
                     TC_MOST_CLASSES);
-    dataset->is_ct = has_ct(dataset->files);
+    if (classes_check_distinct((const char *const *)dataset->files->class_names,
+                               dataset->files->class_count) != TC_OK)
+        return FAIL(TC_BAD_DATA, "%s: %s", folder, tc_error_message());
     return options->group_pattern ? groups_match(dataset, folder, options) : TC_OK;
 }
 

@@ -40,8 +40,12 @@ tc_status reading_append(const tc_fit *fit, const tc_classifier *classifier,
     const int threads = reading->threads > 0 ? reading->threads : threads_available();
     read_in_parallel(fit, paths + first, end - first, threads, fresh, outcomes);
 
+    tc_status status = TC_OK;
     for (size_t i = first; i < end; i++, fresh += size) {
         const Outcome *outcome = &outcomes[i - first];
+        if (outcome->status ==
+            TC_OUT_OF_MEMORY) /* no fault of the picture's, so none is left out */
+            status = FAIL(TC_OUT_OF_MEMORY, "%s: out of memory while it was read", paths[i]);
         if (outcome->status != TC_OK) {
             listener_tell(listener, "%s", outcome->message ? outcome->message : paths[i]);
             memory_free(outcome->message);
@@ -57,7 +61,7 @@ tc_status reading_append(const tc_fit *fit, const tc_classifier *classifier,
         memmove(images + *kept * size, fresh, size * sizeof *fresh);
         sources[(*kept)++] = i;
     }
-    return TC_OK;
+    return status;
 }
 
 tc_status reading_report_progress(const tc_reading *reading, size_t done, size_t count) {

@@ -43,3 +43,13 @@ tc_status classes_find(const char *const *classes, int count, const char *name, 
         status_explain("%s, %s", tc_error_message(), classes[i]);
     return TC_BAD_DATA;
 }
+
+tc_status classes_check_distinct(const char *const *classes, int count) {
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < i; j++)
+            if (strcasecmp(classes[i], classes[j]) == 0)
+                return FAIL(TC_BAD_DATA,
+                            "the classes %s and %s differ only in case; merge them, or rename one",
+                            classes[j], classes[i]);
+    return TC_OK;
+}

@@ -59,6 +59,9 @@ void model_close(Model *model);
 /* Copies the tensor of that name, type and shape into `tensor->values`. */
 tc_status model_read(const Model *model, const ModelTensor *tensor);
 
+/* Leaves NULL if the text is not JSON, and fails only if memory runs out. */
+tc_status model_parse_json(const char *text, size_t size, json_t **value);
+
 /* As json_unpack, with a status and a message. */
 tc_status model_unpack(json_t *value, const char *format, ...);
 

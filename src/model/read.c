@@ -31,7 +31,7 @@ static tc_status fail_as_altered(void) {
 
 /* Jansson's parser drops a character when an allocation fails, so room for it is proven first.
  * What is not JSON gives NULL. */
-static tc_status parse_json(const char *text, size_t size, json_t **value) {
+tc_status model_parse_json(const char *text, size_t size, json_t **value) {
     void *room = memory_resized(NULL, size + 1024, JSON_BYTES_PER_CHARACTER);
     if (!room)
         return TC_OUT_OF_MEMORY;
@@ -53,7 +53,7 @@ static tc_status parse_header(const char *bytes, size_t size, Model *model) {
     memcpy(&header_size, bytes, sizeof header_size);
     if (header_size > size - LAYOUT_PREFIX_BYTES)
         return FAIL(TC_BAD_DATA, "the model is truncated, within its header");
-    TRY(parse_json(bytes + LAYOUT_PREFIX_BYTES, (size_t)header_size, &model->header));
+    TRY(model_parse_json(bytes + LAYOUT_PREFIX_BYTES, (size_t)header_size, &model->header));
     model->data = bytes + LAYOUT_PREFIX_BYTES + header_size;
     model->data_size = size - LAYOUT_PREFIX_BYTES - (size_t)header_size;
 
@@ -106,7 +106,7 @@ static tc_status parse_description(Model *model) {
         if (names_find(envelope, COUNT_OF(envelope), key) >= 0)
             continue;
         json_t *value;
-        TRY(parse_json(json_string_value(text), json_string_length(text), &value));
+        TRY(model_parse_json(json_string_value(text), json_string_length(text), &value));
         if (!value)
             return FAIL(TC_BAD_DATA, "the model's \"%s\" is not JSON", key);
         if (json_object_set_new(model->description, key, value) != 0)

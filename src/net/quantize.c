@@ -127,7 +127,8 @@ static double mean_input(const tc_net *net, size_t index, const Survey *survey, 
     if (layer->kind == TC_LAYER_DENSE)
         return means[row];
     const tc_shape in = survey->shape;
-    const tc_shape out = net->shapes[index + 1];
+    tc_shape out = in;
+    net_slide_window(layer, &out);
     const int top = row / in.channels / layer->size - layer->padding;
     const int left = row / in.channels % layer->size - layer->padding;
     double sum = 0;

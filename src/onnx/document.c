@@ -25,7 +25,9 @@ static void *allocate(void *context, size_t bytes) {
         return NULL;
     }
     document->allowance -= bytes;
-    return memory_zeroed(1, bytes);
+    void *memory = memory_zeroed(1, bytes);
+    document->ran_out |= !memory;
+    return memory;
 }
 
 static void release(void *context, void *memory) {
@@ -54,6 +56,8 @@ static tc_status index_model(Document *document) {
         return FAIL(TC_TOO_LARGE, "it is past the limit of %d nodes or tensors",
                     DOCUMENT_MOST_NODES);
     document->index = json_object();
+    if (!document->index)
+        return FAIL(TC_OUT_OF_MEMORY, "out of memory for the names of constants");
     for (size_t i = 0; i < graph->n_initializer; i++)
         TRY(add_source(document, graph->initializer[i]->name,
                        (Source){.tensor = graph->initializer[i]}));
@@ -70,7 +74,7 @@ tc_status document_open(Document *document, const char *path) {
     document->model = onnx__model__unpack(&document->allocator, size, (const uint8_t *)contents);
     if (document->allowance == 0)
         return FAIL(TC_TOO_LARGE, "%s: has far more parts than a chain of layers needs", path);
-    const tc_status status = index_model(document);
+    const tc_status status = document->ran_out ? TC_OUT_OF_MEMORY : index_model(document);
     return status == TC_OK ? TC_OK : FAIL(status, "%s: %s", path, tc_error_message());
 }
 

@@ -32,6 +32,7 @@ typedef struct Document {
     Onnx__Model *model;
     ProtobufCAllocator allocator;
     uint64_t allowance; /* the bytes that the parser may still ask for */
+    bool ran_out;       /* of memory, which the parser would report as damage */
     json_t *index;      /* from names to places in `sources` */
     Source sources[2 * DOCUMENT_MOST_NODES];
     size_t source_count, values_read;

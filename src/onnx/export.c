@@ -1,6 +1,5 @@
 /* From a classifier to a graph: its preprocessing, its layers and its softmax. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "classify/classifier.h"
@@ -13,7 +12,7 @@
 enum {
     IR_VERSION = 8,
     OPERATOR_SET = 17,
-    MOST_STEPS = NET_MOST_LAYERS + 6,
+    MOST_STEPS = 2 * NET_MOST_LAYERS + 6,
     MOST_CONSTANTS = 2,
     MOST_ATTRIBUTES = 3,
     NAME_BYTES = 32
@@ -194,9 +193,14 @@ static void flatten(Writer *writer) {
     writer->is_flat = true;
 }
 
-static tc_status add_window(Writer *writer, char *type, const tc_layer *layer) {
-    if (writer->is_flat)
-        return FAIL(TC_BAD_DATA, "a convolution or pooling after a dense layer cannot be exported");
+static tc_status add_window(Writer *writer, char *type, const tc_net *net, size_t index) {
+    const tc_layer *layer = &net->layers[index];
+    if (writer->is_flat) {
+        add_node(writer, "Reshape");
+        TRY(add_copy(writer, ONNX_INT64, 1, (int[]){4},
+                     (int64_t[]){-1, net->shapes[index].channels, 1, 1}));
+    }
+    writer->is_flat = false;
     add_node(writer, type);
     add_repeated(writer, "kernel_shape", 2, layer->size);
     add_repeated(writer, "strides", 2, layer->stride);
@@ -208,7 +212,7 @@ static tc_status add_layer(Writer *writer, const tc_net *net, size_t index) {
     const tc_layer *layer = &net->layers[index];
     switch (layer->kind) {
     case TC_LAYER_CONVOLUTION:
-        TRY(add_window(writer, "Conv", layer));
+        TRY(add_window(writer, "Conv", net, index));
         return add_weights(writer, net, index);
     case TC_LAYER_DENSE:
         flatten(writer);
@@ -216,9 +220,9 @@ static tc_status add_layer(Writer *writer, const tc_net *net, size_t index) {
         add_attribute(writer, "transB", ONNX_ATTRIBUTE_INT)->i = 1;
         return add_weights(writer, net, index);
     case TC_LAYER_MAX_POOL:
-        return add_window(writer, "MaxPool", layer);
+        return add_window(writer, "MaxPool", net, index);
     case TC_LAYER_AVERAGE_POOL:
-        return add_window(writer, "AveragePool", layer);
+        return add_window(writer, "AveragePool", net, index);
     case TC_LAYER_GLOBAL_POOL:
         add_node(writer, writer->is_flat ? "Identity" : "GlobalAveragePool");
         break;
@@ -287,24 +291,32 @@ static tc_status save(Onnx__Graph *graph, char *description, const char *path) {
     return file_replace(path, bytes, onnx__model__pack(&model, bytes));
 }
 
+/* Jansson leaves out a key, and says nothing, if memory for its own buffer runs out. */
+static tc_status describe(const tc_classifier *classifier, char **text) {
+    json_auto_t *description = classifier_pack_description(classifier);
+    const size_t size = json_dumpb(description, NULL, 0, JSON_COMPACT);
+    TRY(ALLOCATE(*text, size + 1));
+    if (size == 0 || json_dumpb(description, *text, size, JSON_COMPACT) != size)
+        return FAIL(TC_OUT_OF_MEMORY, "out of memory for the model's description");
+    return TC_OK;
+}
+
 tc_status tc_onnx_export(const tc_classifier *classifier, const char *path) {
     if (classifier->info.net->info.is_int8)
         return FAIL(TC_BAD_DATA,
                     "an int8 model cannot be exported; export the one it was made from");
     AUTO_FREE Writer *writer = NULL;
     TRY(ALLOCATE(writer, 1));
+    AUTO_FREE char *text = NULL;
+    TRY(describe(classifier, &text));
     tc_net *net;
     TRY(tc_net_copy(classifier->info.net, &net));
     net_fold_batch_norms(net);
-    json_auto_t *description = classifier_pack_description(classifier);
-    char *text = json_dumps(description, JSON_COMPACT);
-    tc_status status = text ? draw(writer, classifier, net)
-                            : FAIL(TC_OUT_OF_MEMORY, "out of memory for the model's description");
+    tc_status status = draw(writer, classifier, net);
     if (status == TC_OK)
         status = save(&writer->graph, text, path);
     for (size_t i = 0; i < writer->graph.n_initializer; i++)
         memory_free(writer->tensors[i]->raw_data.data);
-    free(text);
     tc_net_destroy(net);
     return status;
 }

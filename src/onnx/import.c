@@ -60,6 +60,14 @@ static tc_status start(Walk *walk, const tc_onnx_options *options) {
     return TC_OK;
 }
 
+/* To be asked after each node, since a small deviation may later make up for dividing by 255. */
+static bool has_scaled_bytes(const Chain *chain) {
+    bool has_scaled = chain->count == 0;
+    for (int i = 0; has_scaled && i < chain->input.channels; i++)
+        has_scaled = fabs(chain->pending[i].gain) < gain_for_bytes;
+    return has_scaled;
+}
+
 static tc_status step(Walk *walk, const Onnx__Node *node) {
     EXPECT(node->n_output > 0 && node->n_attribute <= MOST_ATTRIBUTES, "it is malformed");
     bool sees_pixels = false;
@@ -69,6 +77,7 @@ static tc_status step(Walk *walk, const Onnx__Node *node) {
         return document_add(&walk->document, node);
     TRY(operator_apply(walk, node));
     walk->value = node->output[0];
+    walk->takes_bytes |= has_scaled_bytes(&walk->chain);
     return TC_OK;
 }
 
@@ -91,13 +100,10 @@ static tc_status preprocess(const Walk *walk, const tc_onnx_options *options,
     const Affine *opening = walk->chain.opening;
     const int channels = walk->chain.input.channels;
     bool is_said = options->white != 0;
-    bool scales_bytes = true;
-    for (int i = 0; i < channels; i++) {
+    for (int i = 0; i < channels; i++)
         is_said |= options->mean[i] != 0 || options->deviation[i] != 0;
-        scales_bytes &= fabs(opening[i].gain) < gain_for_bytes;
-    }
     double white = options->white != 0 ? options->white : 1;
-    if (!is_said && (scales_bytes || walk->takes_bytes))
+    if (!is_said && walk->takes_bytes)
         white = UINT8_MAX;
     const bool is_by_picture = walk->is_by_picture || options->standardisation == TC_BY_PICTURE;
     stored->standardisation = is_by_picture ? TC_BY_PICTURE : TC_BY_TRAINING_SET;
@@ -136,11 +142,14 @@ static void exchange_red_and_blue(Chain *chain) {
     }
 }
 
-static json_t *own_description(const Onnx__Model *model) {
-    for (size_t i = 0; i < model->n_metadata_props; i++)
-        if (strcmp(model->metadata_props[i]->key, ONNX_DESCRIPTION_KEY) == 0)
-            return json_loads(model->metadata_props[i]->value, 0, NULL);
-    return NULL;
+/* Leaves NULL for a file that Tercet did not write. */
+static tc_status read_own_description(const Onnx__Model *model, json_t **description) {
+    for (size_t i = 0; i < model->n_metadata_props; i++) {
+        const Onnx__Entry *entry = model->metadata_props[i];
+        if (strcmp(entry->key, ONNX_DESCRIPTION_KEY) == 0)
+            return model_parse_json(entry->value, strlen(entry->value), description);
+    }
+    return TC_OK;
 }
 
 static tc_status assemble(Walk *walk, const tc_onnx_options *options, json_t *description,
@@ -171,13 +180,15 @@ static tc_status assemble(Walk *walk, const tc_onnx_options *options, json_t *de
 }
 
 /* The positive class keeps its place when the classes get new names. */
-static void rename_positive(json_t *description, const tc_onnx_options *options) {
+static tc_status rename_positive(json_t *description, const tc_onnx_options *options) {
     const json_t *names = json_object_get(description, "classes");
     for (int i = 0; i < options->class_count; i++)
-        if (json_equal(json_array_get(names, i), json_object_get(description, "positive"))) {
-            json_object_set_new(description, "positive", json_string(options->classes[i]));
-            return;
-        }
+        if (json_equal(json_array_get(names, i), json_object_get(description, "positive")))
+            return json_string_set(json_object_get(description, "positive"), options->classes[i]) ==
+                           0
+                       ? TC_OK
+                       : FAIL(TC_OUT_OF_MEMORY, "out of memory for the name of a class");
+    return TC_OK;
 }
 
 static tc_status convert(Walk *walk, const tc_onnx_options *options, tc_classifier **classifier) {
@@ -186,19 +197,21 @@ static tc_status convert(Walk *walk, const tc_onnx_options *options, tc_classifi
     TRY(follow(walk));
     if (options->is_bgr && walk->chain.input.channels == 3)
         exchange_red_and_blue(&walk->chain);
-    json_auto_t *description = own_description(walk->document.model);
+    json_auto_t *description = NULL;
+    TRY(read_own_description(walk->document.model, &description));
     TRY(assemble(walk, options, description, classifier));
     if (!description)
         return preprocess(walk, options, &(*classifier)->preprocessing);
 
     tc_onnx_options own = *options;
     own.listener.notice = NULL;
+    walk->takes_bytes = false;
     Preprocessing *stored = &(*classifier)->preprocessing;
     TRY(preprocess(walk, &own, stored));
     TRY(model_unpack(description, "{s{s{sF sF sF}}}", "preprocessing", "training_range", "low",
                      &stored->low, "high", &stored->high, "span", &stored->span));
     if (options->classes)
-        rename_positive(description, options);
+        TRY(rename_positive(description, options));
     return classifier_unpack_decision(description, *classifier);
 }
 

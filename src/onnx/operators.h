@@ -13,7 +13,7 @@ typedef struct Walk {
     /* How the graph holds it. Our layers have one layout, so a change of it costs nothing. */
     bool has_channels_last, is_flat;
     int margins[4];      /* zeros that a Pad has put at the top, left, bottom and right */
-    bool takes_bytes;    /* its input is of uint8 */
+    bool takes_bytes;    /* its input is of uint8, or it begins by scaling bytes down */
     bool is_by_picture;  /* the graph began by standardising each picture */
     bool has_zero_score; /* a lone score has been given a 0 to stand against */
     bool has_ended;      /* the scores have become probabilities */

@@ -52,6 +52,13 @@ Test(classifiers, a_seed_gives_one_model_on_any_threads_from_folders_or_a_table)
     ASSERT_CONTAINS(out, "differ");
 }
 
+Test(classifiers, pictures_that_outgrow_the_device_give_the_same_model) {
+    shell(0, "tercet draw xray more --count 300; for memory in 3M 1G; do tercet-xray train more -o "
+             "$memory "
+             "--memory $memory --layers 'maxpool 4, conv 4' --epochs 1 --batch 4 --device simd; "
+             "done; cmp 3M 1G");
+}
+
 Test(classifiers, classes_match_by_name) {
     shell(0, "tercet-xray evaluate model set | grep -m1 ^hazy | cut -c1-45");
     AUTO_FREE char *with_both = memory_printf("%s", out);
@@ -120,6 +127,12 @@ Test(classifiers, training_loses_nothing) {
     shell(1, "cp model before; tercet-xray train set -o model --rate 1e30 --optimizer sgd "
              "--weight-decay 1" TINY);
     shell(0, "cmp model before");
+    shell(0, "test ! -e model.checkpoint; cp model roc.svg; ! tercet-xray evaluate roc.svg set "
+             "--plots . && cmp model roc.svg");
+    shell(1, "tercet-xray train set -o m --size 1000 --memory 100M");
+    cr_assert_null(strstr(err, "24 pictures"));
+    shell(1, "tercet-xray train set -o m --classes Hazy");
+    ASSERT_CONTAINS(err, "differ only in case");
     shell(1, "rm -r set/hazy; tercet-xray train set -o m");
     ASSERT_CONTAINS(err, "only one class");
     shell(1, "mkdir all; cp -r set all/train; cp -r set all/test; tercet-xray train all -o m");

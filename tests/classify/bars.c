@@ -77,3 +77,15 @@ double bars_predict(const tc_classifier *classifier, size_t batch, double *proba
         hits += labels[i] == bars.labels[i];
     return hits / COUNT;
 }
+
+void bars_expect(const char *model, const double expected[9], double tolerance) {
+    tc_classifier *classifier;
+    ASSERT_OK(tc_classifier_load(model, &classifier));
+    cr_assert_str_eq(tc_classifier_describe(classifier)->classes[2], "bottom");
+    bars_draw(&bars, 3, 0.05F, 5);
+    double probabilities[COUNT * 3];
+    bars_predict(classifier, COUNT, probabilities);
+    for (int i = 0; i < 9; i++)
+        cr_assert_float_eq(probabilities[i], expected[i], tolerance);
+    tc_classifier_destroy(classifier);
+}

@@ -38,6 +38,9 @@ tc_classifier *bars_train(const tc_recipe *recipe, int classes, tc_history **his
 /* Predicts all of `bars`, and gives the accuracy. */
 double bars_predict(const tc_classifier *classifier, size_t batch, double *probabilities);
 
+/* Checks a model's probabilities of three classes, for three faint bars. */
+void bars_expect(const char *model, const double expected[9], double tolerance);
+
 /* A listener that appends to `heard`. */
 extern char heard[4096];
 extern const tc_listener ear;

@@ -147,3 +147,15 @@ Test(checkpoint, is_not_written_once_the_weights_have_diverged) {
                  "diverged");
     cr_assert_neq(access("saved", F_OK), 0);
 }
+
+/* The file was saved four steps before the end. Devices may round those differently. */
+Test(checkpoint, of_format_version_1_is_taken_to_its_end) {
+    const tc_recipe recipe = rich_recipe();
+    bars_draw(&bars, 3, 0.1F, 1);
+    Sitting rest = {.from = FIXTURES "/bars-1.checkpoint", .to = "model", .steps = 5};
+    ASSERT_OK(sit(&recipe, &bars.set, &rest));
+    bars_expect(
+        "model",
+        (double[]){0.05692, 0.18243, 0.76065, 0.00005, 0.94924, 0.05071, 0.00356, 0.04938, 0.94705},
+        2e-3);
+}

@@ -64,19 +64,19 @@ Test(classifier, comes_back_from_memory_as_it_was_saved) {
     tc_classifier_destroy(loaded);
 }
 
-/* The file was trained on these tests' bars. Every later version must give the same answers. */
-Test(classifier, opens_a_model_of_format_version_1) {
-    static const double expected[3][3] = {
-        {0.74720, 0.11218, 0.14063}, {0.11465, 0.83095, 0.05440}, {0.28950, 0.04142, 0.66907}};
-    tc_classifier *classifier;
-    ASSERT_OK(tc_classifier_load(FIXTURES "/bars-1.model", &classifier));
-    cr_assert_str_eq(tc_classifier_describe(classifier)->classes[2], "bottom");
-    bars_draw(&bars, 3, 0.05F, 5);
-    double probabilities[COUNT][3];
-    bars_predict(classifier, COUNT, probabilities[0]);
-    for (int i = 0; i < 9; i++)
-        cr_assert_float_eq(probabilities[i / 3][i % 3], expected[i / 3][i % 3], 1e-4);
-    tc_classifier_destroy(classifier);
+/* The files were trained on these tests' bars. Every later version must give the same answers.
+ * The scores of int8 are exact, so only the softmax may round. */
+Test(classifier, opens_each_kind_of_model_of_format_version_1) {
+    bars_expect(
+        FIXTURES "/bars-1.model",
+        (double[]){0.74720, 0.11218, 0.14063, 0.11465, 0.83095, 0.05440, 0.28950, 0.04142, 0.66907},
+        1e-4);
+    bars_expect(FIXTURES "/bars-mlp-1.model",
+                (double[]){0.99160, 0.00840, 0, 0, 1, 0, 0.00257, 0.00012, 0.99731}, 1e-5);
+    bars_expect(FIXTURES "/bars-int8-1.model",
+                (double[]){0.759334570, 0.029523968, 0.211141462, 0.280534266, 0.349284197,
+                           0.370181536, 0.659757257, 0.010721343, 0.329521400},
+                1e-9);
 }
 
 Test(classifier, standardising_by_picture_ignores_exposure_but_warns_of_it) {
@@ -161,19 +161,4 @@ Test(classifier, keeps_its_answers_and_thresholds_in_int8_and_in_a_file_of_bytes
     tc_classifier_destroy(source);
     tc_classifier_destroy(quantized);
     tc_classifier_destroy(loaded);
-}
-
-/* Trained on bars and quantised. Its scores are exact, so only the softmax may round. */
-Test(classifier, opens_an_int8_model_of_format_version_1) {
-    static const double expected[] = {0.759334570, 0.029523968, 0.211141462,
-                                      0.280534266, 0.349284197, 0.370181536,
-                                      0.659757257, 0.010721343, 0.329521400};
-    tc_classifier *classifier;
-    ASSERT_OK(tc_classifier_load(FIXTURES "/bars-int8-1.model", &classifier));
-    bars_draw(&bars, 3, 0.05F, 5);
-    double probabilities[COUNT * 3];
-    bars_predict(classifier, COUNT, probabilities);
-    for (size_t i = 0; i < COUNT_OF(expected); i++)
-        cr_assert_float_eq(probabilities[i], expected[i], 1e-9);
-    tc_classifier_destroy(classifier);
 }

@@ -1,7 +1,6 @@
 #include <math.h>
 
 #include "bars.h"
-#include "core/fault.h"
 
 TestSuite(train, .init = bars_set_up, .fini = bars_tear_down);
 
@@ -130,37 +129,4 @@ Test(train, fails_on_a_pixel_or_loss_that_is_not_finite) {
     ASSERT_FAILS(tc_classifier_train(classifier, device, &bars.set, &recipe.training, NULL, NULL),
                  TC_DIVERGED, "epoch 1");
     tc_classifier_destroy(classifier);
-}
-
-static tc_status train_save_and_load(void) {
-    tc_recipe recipe = bars_recipe();
-    recipe.training.epochs = 1;
-    recipe.training.sensitivity = 0.9;
-    bars_draw(&bars, 2, 0.3F, 1);
-    tc_classifier *classifier;
-    tc_status status = tc_classifier_create(&recipe.design, bar_names, 2, 1, &classifier);
-    if (status == TC_OK)
-        status = tc_classifier_train(classifier, device, &bars.set, &recipe.training, NULL, NULL);
-    if (status == TC_OK)
-        status = tc_classifier_save(classifier, "model");
-    tc_classifier_destroy(classifier);
-    classifier = NULL;
-    if (status == TC_OK)
-        status = tc_classifier_load("model", &classifier);
-    tc_classifier_destroy(classifier);
-    return status;
-}
-
-Test(train, leaks_nothing_whichever_allocation_fails) {
-    ASSERT_OK(train_save_and_load());
-    const long before = fault_live_resources();
-    for (long nth = 1;; nth++) {
-        fault_schedule(nth);
-        const tc_status status = train_save_and_load();
-        cr_assert_eq(fault_live_resources(), before, "allocation %ld", nth);
-        if (fault_is_pending())
-            break;
-        cr_assert(status == TC_OUT_OF_MEMORY || status == TC_DEVICE_FAILED, "allocation %ld", nth);
-    }
-    fault_schedule(0);
 }

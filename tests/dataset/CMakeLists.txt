@@ -1,1 +1,5 @@
-tercet_add_tests(dataset SOURCES dataset.c LIBRARIES tercet-io)
+tercet_add_tests(dataset SOURCES dataset.c pictures.c LIBRARIES tercet-io)
+if(TARGET plugin-dicom)
+  target_compile_definitions(test-dataset PRIVATE HAS_DICOM)
+  add_dependencies(test-dataset plugin-dicom)
+endif()

@@ -50,6 +50,40 @@ Test(dataset, a_pattern_groups_across_classes_and_folders) {
     ASSERT_CONTAINS(opened(NULL, (tc_dataset_options){.group_pattern = "("}), "parenthesis");
 }
 
+Test(dataset, folders_that_differ_only_in_case_are_refused) {
+    cr_assert_eq(mkdir("set/Well", 0777), 0);
+    scratch_write("set/Well/y.png", "");
+    ASSERT_CONTAINS(opened(NULL, usual), "Well and well differ only in case");
+}
+
+#ifdef HAS_DICOM
+/* A CT slice of one pixel, with implicit types. */
+static const char SLICE[] = "DICM\2\0\x10\0UI\x12\0"
+                            "1.2.840.10008.1.2\0"
+                            "\x08\0\x60\0\2\0\0\0CT"
+                            "\x28\0\x04\0\x0c\0\0\0MONOCHROME2 "
+                            "\x28\0\x10\0\2\0\0\0\1\0"
+                            "\x28\0\x11\0\2\0\0\0\1\0"
+                            "\x28\0\0\1\2\0\0\0\x10\0"
+                            "\x28\0\1\1\2\0\0\0\x10\0"
+                            "\xe0\x7f\x10\0\2\0\0\0\1"; /* and the string's own 0 */
+
+Test(dataset, ct_is_found_wherever_it_stands) {
+    for (int is_there = 0; is_there < 2; is_there++) {
+        FILE *file = fopen("set/well/z.dcm", "wb");
+        cr_assert(file && fseek(file, 128, SEEK_SET) == 0);
+        fwrite(SLICE, sizeof SLICE, is_there, file);
+        cr_assert_eq(fclose(file), 0);
+        tc_dataset *dataset;
+        bool has_ct;
+        ASSERT_OK(tc_dataset_open("set", NULL, &dataset));
+        ASSERT_OK(tc_dataset_has_ct(dataset, &has_ct));
+        cr_assert_eq(has_ct, is_there);
+        tc_dataset_destroy(dataset);
+    }
+}
+#endif
+
 Test(dataset, tables_as_people_save_them_give_the_same_labels) {
     const char *const tables[] = {
         "file,label\nill/p1_a.png,B\np7/x.png,A\np1_b.JPG,B\n",

@@ -1,1 +1,1 @@
-tercet_add_tests(net SOURCES describing.c scoring.c training.c)
+tercet_add_tests(net SOURCES describing.c quantizing.c scoring.c training.c)

@@ -8,6 +8,7 @@
 #include "core/memory.h"
 #include "core/random.h"
 #include "support/scratch.h"
+#include "support/sweep.h"
 #include "tercet/onnx.h"
 
 enum {
@@ -78,7 +79,7 @@ Test(onnx, a_classifier_comes_back_with_its_answers_names_and_window) {
         const tc_design design = {
             .input = {20, 24, 3},
             .layers = "conv 5 pad=1 stride=2, batchnorm, hardtanh, avgpool 2, conv 4, relu, "
-                      "maxpool 2 stride=1, dense 6, tanh, dropout 0.5",
+                      "maxpool 2 stride=1, dense 6, tanh, conv 3 pad=1, dropout 0.5",
             .standardisation = count == 2 ? TC_BY_PICTURE : TC_BY_TRAINING_SET,
             .window = {40, 400}};
         tc_classifier *classifier;
@@ -92,6 +93,37 @@ Test(onnx, a_classifier_comes_back_with_its_answers_names_and_window) {
         cr_assert_eq(tc_classifier_describe(classifier)->window.width, 400);
         tc_classifier_destroy(classifier);
     }
+}
+
+static tc_status export_and_import(void *classifier) {
+    TRY(tc_onnx_export(classifier, "ours.onnx"));
+    const tc_onnx_options options = {.classes = (const char *[]){"a", "b", "c"}, .class_count = 3};
+    tc_classifier *back;
+    TRY(tc_onnx_import("ours.onnx", &options, &back));
+    const tc_classifier_info *info = tc_classifier_describe(back);
+    cr_assert(info->positive == 2 && info->thresholds);
+    cr_assert_arr_eq(info->thresholds, tc_classifier_describe(classifier)->thresholds,
+                     3 * sizeof *info->thresholds);
+    tc_classifier_destroy(back);
+    return TC_OK;
+}
+
+Test(onnx, thresholds_outlast_new_names_for_the_classes_and_any_failed_allocation) {
+    tc_classifier *classifier;
+    ASSERT_OK(tc_classifier_load(FIXTURES "/../classify/bars-mlp-1.model", &classifier));
+    SWEEP(.work = export_and_import, .context = classifier);
+    tc_classifier_destroy(classifier);
+}
+
+static tc_status import(void *path) {
+    tc_classifier *classifier;
+    TRY(tc_onnx_import(path, NULL, &classifier));
+    tc_classifier_destroy(classifier);
+    return TC_OK;
+}
+
+Test(onnx, any_allocation_may_fail_with_weights_beside_the_graph) {
+    SWEEP(.work = import, .context = FIXTURES "/dynamo.onnx");
 }
 
 Test(onnx, refusals_name_the_cause) {
