@@ -43,15 +43,15 @@ tc_status reading_append(const tc_fit *fit, const tc_classifier *classifier,
     tc_status status = TC_OK;
     for (size_t i = first; i < end; i++, fresh += size) {
         const Outcome *outcome = &outcomes[i - first];
-        if (outcome->status ==
-            TC_OUT_OF_MEMORY) /* no fault of the picture's, so none is left out */
+        if (outcome->status == TC_OUT_OF_MEMORY) { /* no fault of the picture's */
             status = FAIL(TC_OUT_OF_MEMORY, "%s: out of memory while it was read", paths[i]);
-        if (outcome->status != TC_OK) {
+        } else if (outcome->status != TC_OK) {
             listener_tell(listener, "%s", outcome->message ? outcome->message : paths[i]);
-            memory_free(outcome->message);
             reading->unreadable++;
-            continue;
         }
+        memory_free(outcome->message);
+        if (outcome->status != TC_OK)
+            continue;
         if (outcome->picture.units == TC_UNITS_HOUNSFIELD &&
             fit->ct_window.white == fit->ct_window.black)
             listener_tell(listener, "%s: warning: it is CT, but the model has no CT window",

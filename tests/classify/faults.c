@@ -39,13 +39,14 @@ static tc_status train(void *context) {
     return status;
 }
 
-static tc_status save_and_resume(void *context) {
-    const tc_recipe *recipe = context;
+static tc_status save_run(void *run) {
+    return tc_training_save(run, "checkpoint");
+}
+
+static tc_status resume(void *training) {
     tc_training_run *run;
-    TRY(tc_training_begin(trained, device, &bars.set, &recipe->training, NULL, &run));
-    tc_status status = tc_training_save(run, "checkpoint");
-    if (status == TC_OK)
-        status = tc_training_resume(run, "checkpoint");
+    TRY(tc_training_begin(trained, device, &bars.set, training, NULL, &run));
+    const tc_status status = tc_training_resume(run, "checkpoint");
     tc_training_run_destroy(run);
     return status;
 }
@@ -58,14 +59,22 @@ Test(faults, in_training_and_checkpoints) {
         SWEEP(.work = train, .context = &recipe, .before = draw_a_few);
         tc_classifier_destroy(trained);
         ASSERT_OK(tc_classifier_create(&recipe.design, bar_names, 2, 1, &trained));
-        SWEEP(.work = save_and_resume, .context = &recipe, .before = draw_a_few);
+        draw_a_few(NULL);
+        tc_training_run *run;
+        ASSERT_OK(tc_training_begin(trained, device, &bars.set, &recipe.training, NULL, &run));
+        SWEEP(.work = save_run, .context = run);
+        tc_training_run_destroy(run);
+        SWEEP(.work = resume, .context = &recipe.training, .before = draw_a_few);
     }
 }
 
-static tc_status save_and_load(void *classifier) {
-    TRY(tc_classifier_save(classifier, "model"));
+static tc_status save(void *classifier) {
+    return tc_classifier_save(classifier, "model");
+}
+
+static tc_status load(void *path) {
     tc_classifier *loaded;
-    TRY(tc_classifier_load("model", &loaded));
+    TRY(tc_classifier_load(path, &loaded));
     tc_classifier_destroy(loaded);
     return TC_OK;
 }
@@ -84,7 +93,8 @@ Test(faults, in_files_and_predictions_of_floats_and_bytes) {
     tc_classifier *models[2] = {trained};
     ASSERT_OK(tc_classifier_quantize(trained, device, bars.images[0], 4, &models[1]));
     for (int i = 0; i < 2; i++) {
-        SWEEP(.work = save_and_load, .context = models[i]);
+        SWEEP(.work = save, .context = models[i]);
+        SWEEP(.work = load, .context = "model");
         SWEEP(.work = predict_and_explain, .context = models[i]);
     }
     tc_classifier_destroy(models[1]);
