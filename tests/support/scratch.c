@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,9 +10,16 @@
 
 #include "core/file.h"
 
-static char folder[] = "/tmp/tercet-test-XXXXXX";
+static char folder[PATH_MAX];
+
+/* The fuzzers start from the files that tests make. */
+static const char *place_to_keep(void) {
+    return getenv("TERCET_KEEP_TEST_FILES");
+}
 
 void scratch_enter(void) {
+    snprintf(folder, sizeof folder, "%s/tercet-test-XXXXXX",
+             place_to_keep() ? place_to_keep() : "/tmp");
     cr_assert(mkdtemp(folder) && chdir(folder) == 0);
 }
 
@@ -23,7 +31,8 @@ static int remove_entry(const char *path, const struct stat *facts, int type, st
 }
 
 void scratch_leave(void) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    if (!place_to_keep())
+        nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 char *scratch_read(const char *path, size_t *size) {
