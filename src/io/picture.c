@@ -80,7 +80,7 @@ tc_status picture_turn_to(tc_picture *picture, int frame, int *frame_in_file) {
     const size_t file = picture->files->count > 1 ? (size_t)frame : 0;
     *frame_in_file = frame - (int)file;
     if (picture->open_file == file)
-        return TC_OK;
+        return source_revive(picture->source);
 
     Source *next;
     TRY(source_open(picture->files->paths[file], &next));

@@ -63,6 +63,17 @@ static tc_status restart_decoder(Source *source) {
     return status;
 }
 
+/* No codec promises to go on after an error. */
+static tc_status stop_if_failed(Source *source, tc_status status) {
+    if (status != TC_OK)
+        stop_decoder(source);
+    return status;
+}
+
+tc_status source_revive(Source *source) {
+    return source->decoder ? TC_OK : stop_if_failed(source, restart_decoder(source));
+}
+
 static tc_status set_up(Source *source, const char *path) {
     source->held_frame = -1;
     source->path = memory_printf("%s", path);
@@ -163,8 +174,7 @@ static Grid upright_grid(const Source *source) {
 
 static tc_status find_rows(Source *source, int frame, int first_row, int rows,
                            const uint8_t **samples) {
-    if (!source->decoder)
-        TRY(restart_decoder(source));
+    TRY(source_revive(source));
     TRY(reserve(&source->band, source->row_bytes * source->band_rows));
     *samples = source->band;
 
@@ -182,13 +192,6 @@ static tc_status find_rows(Source *source, int frame, int first_row, int rows,
         *samples = source->frame + first_row * source->row_bytes;
     }
     return TC_OK;
-}
-
-/* No codec promises to go on after an error. */
-static tc_status stop_if_failed(Source *source, tc_status status) {
-    if (status != TC_OK)
-        stop_decoder(source);
-    return status;
 }
 
 tc_status source_rows(Source *source, int frame, int first_row, int rows, const uint8_t **samples) {

@@ -29,4 +29,7 @@ tc_status source_rows(Source *source, int frame, int first_row, int rows, const 
 /* A hint that the frame will be read twice. */
 tc_status source_keep(Source *source, int frame);
 
+/* A failure takes the decoder, and with it what the raster points to. This brings them back. */
+tc_status source_revive(Source *source);
+
 #endif

@@ -60,17 +60,23 @@ static tc_window window_that_holds(const Survey *survey) {
     return (tc_window){fmin(survey->least, 0), fmax(survey->least, 0)};
 }
 
+static tc_status find_window(tc_picture *picture, tc_window *window) {
+    TRY(picture_turn_to(picture, 0, &(int){0}));
+    if (samples_stated_window(&picture->source->raster, window))
+        return TC_OK;
+    Survey survey;
+    TRY(survey_picture(picture, &survey));
+    *window = window_that_holds(&survey);
+    return TC_OK;
+}
+
 tc_status tc_picture_window(tc_picture *picture, tc_window ct_window, tc_window *window) {
     REQUIRE(picture && window, "tc_picture_window needs a picture and a place for the window");
     const tc_units units = picture->info.units;
     if (units == TC_UNITS_HOUNSFIELD || (units == TC_UNITS_UNKNOWN && window_is_given(ct_window)))
         return window_choose(ct_window, USUAL_CT_WINDOW, window);
-    if (!picture->has_window &&
-        !samples_stated_window(&picture->source->raster, &picture->window)) {
-        Survey survey;
-        TRY(survey_picture(picture, &survey));
-        picture->window = window_that_holds(&survey);
-    }
+    if (!picture->has_window)
+        TRY(find_window(picture, &picture->window));
     picture->has_window = true;
     *window = picture->window;
     return TC_OK;

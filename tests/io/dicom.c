@@ -166,3 +166,14 @@ Test(dicom, a_series_is_sorted_along_its_normal_and_checked) {
     make_dicom("s/4", (Slice){.position = "5.5\\0\\0", .series = "1.2.3"});
     ASSERT_FAILS(read_through("s"), TC_BAD_DATA, "mixes series");
 }
+
+/* The failure takes the decoder, in which the rescale lies. */
+Test(dicom, a_frame_that_fails_can_be_asked_for_again) {
+    const Bytes junk = {.size = 200};
+    make_dicom("junk", (Slice){.syntax = RLE, .bits = 8, .intercept = "5", .fragment = &junk});
+    tc_picture *picture = open_picture("junk");
+    float values[PIXELS];
+    cr_assert_eq(tc_picture_read(picture, 0, 0, HEIGHT, values), TC_BAD_DATA);
+    cr_assert_eq(tc_picture_fit(picture, 0, &(tc_fit){2, 2, .channels = 1}, values), TC_BAD_DATA);
+    tc_picture_close(picture);
+}
