@@ -7,13 +7,21 @@
 
 #include "core/memory.h"
 
+tc_status names_check_utf8(const char *bytes, size_t size) {
+    json_error_t error;
+    json_auto_t *text = json_pack_ex(&error, 0, "s%", bytes, size);
+    if (text)
+        return TC_OK;
+    return json_error_code(&error) == json_error_invalid_utf8
+               ? FAIL(TC_BAD_DATA, "not in the UTF-8 encoding")
+               : FAIL(TC_OUT_OF_MEMORY, "out of memory");
+}
+
 tc_status name_check(const char *name) {
     REQUIRE(name, "a name is missing");
-    json_error_t error;
-    json_auto_t *text = json_pack_ex(&error, 0, "s", name);
-    if (!text && json_error_code(&error) != json_error_invalid_utf8)
-        return FAIL(TC_OUT_OF_MEMORY, "out of memory for a name");
-    return text ? TC_OK : FAIL(TC_BAD_DATA, "the name \"%s\" is not in the UTF-8 encoding", name);
+    const tc_status status = names_check_utf8(name, strlen(name));
+    return status == TC_BAD_DATA ? FAIL(status, "the name \"%s\" is %s", name, tc_error_message())
+                                 : status;
 }
 
 tc_status names_copy(const char *const *names, size_t count, const char ***copy) {

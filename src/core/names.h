@@ -5,6 +5,9 @@
 
 #include "core/status.h"
 
+/* TC_BAD_DATA unless the bytes are UTF-8. */
+tc_status names_check_utf8(const char *bytes, size_t size);
+
 /* Fails unless the name is UTF-8, as a model file needs. */
 tc_status name_check(const char *name);
 

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/memory.h"
+#include "core/names.h"
 #include "core/threads.h"
 #include "tercet/io.h"
 
@@ -36,9 +36,11 @@ static tc_status check_runs(const char *bytes, size_t first, size_t end) {
             at++;
         if (at == start)
             continue;
-        json_auto_t *valid = json_stringn(bytes + start, at-- - start);
-        if (valid)
+        const tc_status status = names_check_utf8(bytes + start, at-- - start);
+        if (status != TC_BAD_DATA) {
+            TRY(status);
             continue;
+        }
         size_t line = 1;
         for (size_t i = 0; i < start; i++)
             line += bytes[i] == '\n';
@@ -83,9 +85,10 @@ static tc_status read_blocks(int file, int64_t offset, char *bytes, size_t size,
     }
     if (error)
         return FAIL(TC_FILE_FAILED, "%s", strerror(error));
-    if (check(bytes, first < end ? first : 0, end) != TC_OK)
-        return FAIL(TC_BAD_DATA, "%s; save the table as CSV UTF-8", tc_error_message());
-    return TC_OK;
+    const tc_status status = check(bytes, first < end ? first : 0, end);
+    return status == TC_BAD_DATA
+               ? FAIL(status, "%s; save the table as CSV UTF-8", tc_error_message())
+               : status;
 }
 
 static tc_status read_file(int file, int64_t start, int64_t end, size_t padding, int threads,

@@ -93,6 +93,7 @@ static tc_status assign_frames(Dicom *dicom) {
 
 static tc_status find_fragments(Dicom *dicom, Walker *walker) {
     TRY(frame_check_syntax(dicom->header.syntax));
+    TRY(frame_check_room(dicom->header.syntax, &dicom->raster, walker->file_size));
     Element item;
     int64_t start;
     TRY(walker_fragment(walker, &item, &start)); /* a table of offsets, which is often empty */

@@ -33,6 +33,18 @@ tc_status frame_check_syntax(const char *syntax) {
     return fail_in(syntax, "are compressed in a way that cannot be read");
 }
 
+static bool is_rle(const char *syntax) {
+    return strcmp(syntax, SYNTAX_ROOT "5") == 0;
+}
+
+/* At best, two bytes stand for a run of 128. */
+tc_status frame_check_room(const char *syntax, const Raster *raster, int64_t file_size) {
+    const double bytes = (double)raster->width * (double)raster->height * (double)raster->frames *
+                         (double)raster_pixel_bytes(raster);
+    return is_rle(syntax) && bytes / 64 > (double)file_size ? fail_in(syntax, "are cut short")
+                                                            : TC_OK;
+}
+
 static uint32_t big_endian(const uint8_t *bytes, int size) {
     uint32_t value = 0;
     while (size--)
@@ -136,7 +148,7 @@ static tc_status decode_rle(const char *syntax, const Raster *raster, const uint
 tc_status frame_decode(const DicomHeader *header, const Raster *raster, const uint8_t *bytes,
                        size_t size, void *samples, bool *is_ybr) {
     const char *syntax = header->syntax;
-    if (strcmp(syntax, SYNTAX_ROOT "5") == 0)
+    if (is_rle(syntax))
         return decode_rle(syntax, raster, bytes, size, samples);
     Stream stream;
     TRY(check_stream(syntax, raster, bytes, size, &stream));

@@ -268,6 +268,16 @@ static tc_status find_cut(const Tiff *self, Cut *cut) {
     return TC_OK;
 }
 
+/* Of the usual schemes LZW can shrink the most, to 12 bits for 4096 bytes. Others have no bound. */
+static bool could_hold(const Tiff *self, double block_bytes) {
+    uint16_t scheme = 0;
+    TIFFGetFieldDefaulted(self->file.tiff, TIFFTAG_COMPRESSION, &scheme);
+    const bool is_usual = scheme == COMPRESSION_NONE || scheme == COMPRESSION_PACKBITS ||
+                          scheme == COMPRESSION_LZW || scheme == COMPRESSION_DEFLATE ||
+                          scheme == COMPRESSION_ADOBE_DEFLATE;
+    return !is_usual || block_bytes * 12 / 8 / 4096 <= (double)self->file_size;
+}
+
 static void free_buffers(Tiff *self) {
     memory_free(self->block);
     memory_free(self->unpacked);
@@ -290,6 +300,8 @@ static tc_status turn_to(Tiff *self, int frame) {
     free_buffers(self);
     TRY(find_cut(self, &self->cut));
     const size_t rows = self->cut.by_line ? 1 : self->cut.height;
+    if (!could_hold(self, (double)rows * (double)self->cut.row_bytes))
+        return FAIL_CUT_SHORT();
     TRY(ALLOCATE(self->block, rows * self->cut.row_bytes));
     TRY(ALLOCATE(self->unpacked, (size_t)self->cut.width * page.samples * self->sample_bytes));
     return ALLOCATE(self->band, rows * self->row_bytes);

@@ -1,5 +1,5 @@
 tercet_add_tests(io
-  SOURCES make.c built_in.c failures.c fit.c folders.c table.c
+  SOURCES make.c built_in.c failures.c fit.c limits.c folders.c table.c
   LIBRARIES tercet-io jpeg z)
 if(TARGET plugin-tiff)
   target_link_libraries(test-io PRIVATE tiff)

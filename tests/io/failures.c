@@ -1,36 +1,12 @@
-/* Limits, absent plugins, lack of memory, and outputs that are whole or absent. */
+/* Absent plugins, lack of memory, and outputs that are whole or absent. */
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
+#include "core/status.h"
 #include "make.h"
 
 TestSuite(failures, .init = scratch_enter, .fini = scratch_leave);
-
-static void make_png_that_claims(int side) {
-    make_png("claim.png");
-    Bytes png = load("claim.png");
-    const size_t size = png.size;
-    png.size = 16;
-    put_big(&png, side, 4);
-    put_big(&png, side, 4);
-    png.size = 29;
-    put_big(&png, (int64_t)crc32(0, png.data + 12, 17), 4);
-    png.size = size;
-    save("claim.png", &png);
-}
-
-Test(failures, a_claim_is_refused_before_anything_is_decoded) {
-    tc_picture *picture;
-    make_png_that_claims(60000);
-    ASSERT_FAILS(tc_picture_open("claim.png", NULL, &picture), TC_TOO_LARGE, "60000 x 60000");
-    cr_assert_null(picture);
-    make_png_that_claims(20000);
-    ASSERT_FAILS(tc_picture_open("claim.png", NULL, &picture), TC_BAD_DATA, "cut short");
-    scratch_write("claim.pgm", "P5 20000 20000 255\nabc");
-    ASSERT_FAILS(tc_picture_open("claim.pgm", NULL, &picture), TC_BAD_DATA, "cut short");
-}
 
 Test(failures, what_is_no_picture_is_named) {
     scratch_write("empty.png", "");
@@ -116,4 +92,21 @@ Test(failures, every_allocation_may_fail) {
     assert_survives_faults(fit_small, "turned.jpg");
     assert_survives_faults(read_through, "stack");
     assert_survives_faults(list_classes, ".");
+}
+
+static tc_status read_table(const char *path) {
+    tc_table *table;
+    TRY(tc_table_read(path, &(tc_table_options){.threads = 1}, &table));
+    float values[4];
+    const tc_status status =
+        tc_table_numbers(table, (size_t[]){1, 2}, 2, TC_MISSING_AS_NAN, values);
+    tc_table_destroy(table);
+    return status;
+}
+
+Test(failures, every_allocation_may_fail_in_a_table) {
+    scratch_write("plain.csv", "caf\xc3\xa9,x,y\na,1,2\nb,3,NA\n");
+    scratch_write("quoted.csv", "A title\n\nname;x;y\n\"a;\"\"\";1,5;2\n\"b\nc\";3,25;4\n");
+    assert_survives_faults(read_table, "plain.csv");
+    assert_survives_faults(read_table, "quoted.csv");
 }

@@ -122,3 +122,28 @@ Test(fit, threads_get_the_same_values) {
         cr_assert_arr_eq(values[i], values[3], sizeof values[i]);
     }
 }
+
+static tc_window window_of_floats(float least, float greatest) {
+    Bytes npy = start_npy("<f4", "1, 4");
+    put(&npy, (float[]){greatest, NAN, least, INFINITY}, 4 * sizeof(float));
+    save("floats.npy", &npy);
+    tc_picture *picture = open_picture("floats.npy");
+    tc_window window;
+    ASSERT_OK(tc_picture_window(picture, (tc_window){0}, &window));
+    tc_picture_close(picture);
+    return window;
+}
+
+Test(fit, floats_get_the_least_usual_white_that_holds_their_finite_values) {
+    /* The least and greatest values, then black and white. */
+    static const float cases[][4] = {
+        {0, 0, 0, 1},         {0.1F, 0.2F, 0, 1},   {0, 1.5F, 0, 1},      {0, 1.51F, 0, 255},
+        {3, 255, 0, 255},     {3, 255.5F, 0, 1023}, {3, 4095, 0, 4095},   {3, 4096, 0, 16383},
+        {3, 65535, 0, 65535}, {3, 65536, 3, 65536}, {-2, 0.5F, -2, 0.5F}, {-2, -2, -2, 0},
+        {1e6F, 1e6F, 0, 1e6F}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const tc_window window = window_of_floats(cases[i][0], cases[i][1]);
+        cr_assert(window.black == cases[i][2] && window.white == cases[i][3],
+                  "case %zu gives %g to %g", i, window.black, window.white);
+    }
+}

@@ -87,6 +87,18 @@ void make_jpeg(const char *path, const uint8_t *pixels, int width, int height, i
     fclose(file);
 }
 
+Bytes start_npy(const char *type, const char *shape) {
+    char text[100];
+    const int length =
+        snprintf(text, sizeof text, "{'descr': '%s', 'fortran_order': False, 'shape': (%s), }\n",
+                 type, shape);
+    Bytes npy = {0};
+    put(&npy, "\x93NUMPY\1", 8);
+    put_little(&npy, length, 2);
+    put_text(&npy, text);
+    return npy;
+}
+
 static void hear(void *context, const char *line) {
     (void)context;
     snprintf(heard, sizeof heard, "%s", line);

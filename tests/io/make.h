@@ -33,6 +33,9 @@ Bytes load(const char *path);
 void make_png(const char *path);
 void make_jpeg(const char *path, const uint8_t *pixels, int width, int height, int orientation);
 
+/* A .npy file up to its values. */
+Bytes start_npy(const char *type, const char *shape);
+
 /* Keeps the latest notice. */
 tc_listener listener(void);
 extern char heard[512];
