@@ -1,9 +1,12 @@
 #include "common/command.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/progress.h"
 #include "core/memory.h"
@@ -130,8 +133,18 @@ static tc_status dispatch(const Program *program, int argc, char **argv, const V
     return run_verb(*chosen, argc - 2, argv + 2);
 }
 
+/* A file opened later must not get the number of a closed stream, and with it what is printed. The
+ * stand-in reads as empty, and cannot be written. */
+static void plug_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int command_main(const Program *program, int argc, char **argv) {
     program_name = program->name;
+    plug_closed_streams();
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is reported as a full disk is */
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that the lines of several ranks do not mingle */
     const Verb *verb = NULL;
     tc_status status = dispatch(program, argc, argv, &verb);

@@ -16,10 +16,11 @@ tc_status output_json(json_t *value) {
     if (!value)
         return FAIL(TC_OUT_OF_MEMORY, "out of memory");
     progress_erase();
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    const int failed = json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     putchar('\n');
     json_decref(value);
-    return TC_OK;
+    /* The stream's own failure is reported when the program ends. */
+    return failed && !ferror(stdout) ? FAIL(TC_OUT_OF_MEMORY, "out of memory") : TC_OK;
 }
 
 json_t *output_number(double value) {

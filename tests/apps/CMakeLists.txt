@@ -1,4 +1,4 @@
-tercet_add_tests(apps SOURCES classifiers.c detect.c edge.c segment.c shell.c som.c usage.c LIBRARIES tercet-io PkgConfig::Jansson)
+tercet_add_tests(apps SOURCES classifiers.c detect.c edge.c failures.c segment.c shell.c som.c usage.c LIBRARIES tercet-io PkgConfig::Jansson)
 target_compile_definitions(test-apps PRIVATE PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(test-apps tercet-tool tercet-detect tercet-segment tercet-skin tercet-som tercet-xray)
 if(TARGET plugin-tiff)

@@ -1,1 +1,1 @@
-tercet_add_tests(core SOURCES random.c)
+tercet_add_tests(core SOURCES file.c random.c)
