@@ -5,12 +5,11 @@ Training runs a fixed number of passes, so that ten times the data is ten times 
 
 import argparse
 import shlex
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
+from processes import draw, time_process
 
 
 @dataclass
@@ -35,26 +34,6 @@ APPS = {
 }
 
 
-def draw(programs: Path, subject: str, count: int, data: Path) -> None:
-    if subject == "rows":
-        random = np.random.default_rng(1)
-        rows = random.normal(size=(5, 8))[np.arange(count) % 5] * 3 + random.normal(size=(count, 8))
-        np.savetxt(data, rows, fmt="%.4f", delimiter=",")
-    else:
-        command = [f"{programs}/tercet", "draw", subject, str(data), "--count", str(count)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-
-
-def measure(command: list[str], folder: Path) -> str:
-    """The memory is GNU time's figure, since a child of this process inherits its high mark."""
-    timed = ["/usr/bin/time", "-f", "%e %M", *command]
-    report = subprocess.run(
-        timed, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    seconds, kibibytes = report.stderr.split()[-2:]
-    return f"{float(seconds):.2f} s, {int(kibibytes) / 1024:.0f} MiB"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("apps", nargs="*", default=list(APPS), help=", ".join(APPS))
@@ -70,7 +49,8 @@ def main() -> None:
                 draw(programs, app.subject, count, Path(folder, "data"))
                 for verb, row in cells.items():
                     words = shlex.split(f"{verb} {arguments.options}")
-                    row.append(measure([f"{programs}/tercet-{name}", *words], Path(folder)))
+                    cost = time_process([f"{programs}/tercet-{name}", *words], Path(folder))
+                    row.append("{:.2f} s, {:.0f} MiB".format(*cost))
         for verb, row in cells.items():
             print(f"| `tercet-{name} {verb}` | {app.count:,} | {' | '.join(row)} |", flush=True)
 
