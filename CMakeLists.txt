@@ -1,20 +1,23 @@
 cmake_minimum_required(VERSION 3.21)
-project(Tercet VERSION 0.1.0 LANGUAGES C)
+project(Tercet VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Compute library for OpenCL, CUDA and SIMD, with apps for medical imaging")
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
-endif()
-
-option(TERCET_APPS "Build libtercet-io and the apps, which need the picture libraries" ON)
+option(TERCET_APPS "Build the apps, and libtercet-io with them" ${PROJECT_IS_TOP_LEVEL})
+option(TERCET_IO "Build libtercet-io, which needs the picture libraries, even without the apps" OFF)
 option(TERCET_CUDA "Build the CUDA backend if nvcc is found" ON)
 set(TERCET_SIMD_LEVELS all CACHE STRING "The SIMD levels to build, such as avx2,sse2")
 option(TERCET_TESTS "Build the Criterion tests" OFF)
 option(TERCET_WERROR "Treat warnings as errors" OFF)
 set(TERCET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(TERCET_APPS)
+  set(TERCET_IO ON)
+endif()
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
-include(CompilerSettings)
-include(Kernels)
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(TercetCompiler)
+include(TercetKernels)
+find_package(PkgConfig REQUIRED)
 
 tercet_find_nvcc(${TERCET_CUDA})
 if(TERCET_NVCC)
@@ -25,15 +28,25 @@ else()
   message(STATUS "CUDA backend: left out")
 endif()
 
-find_package(PkgConfig REQUIRED)
-
 add_subdirectory(src)
 add_subdirectory(cl)
 add_subdirectory(cuda)
 add_subdirectory(simd)
-add_subdirectory(apps)
-add_subdirectory(bench)
-add_subdirectory(conformance)
+
+# Without popt, a project that includes Tercet lacks only Tercet::check.
+pkg_check_modules(Popt QUIET popt)
+if(PROJECT_IS_TOP_LEVEL OR TERCET_APPS OR Popt_FOUND)
+  add_subdirectory(apps)
+  add_subdirectory(conformance)
+endif()
+
+include(TercetLibraries)
+if(PROJECT_IS_TOP_LEVEL)
+  include(TercetInstall)
+  add_subdirectory(bench)
+else()
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+endif()
 
 if(TERCET_TESTS)
   enable_testing()

@@ -11,5 +11,9 @@ add_library(tercet-cases STATIC ${cases})
 target_link_libraries(tercet-cases PUBLIC tercet-harness)
 tercet_add_kernels(tercet-cases kernels/primitive.cl)
 
-add_executable(tercet-conformance main.c results.c)
-target_link_libraries(tercet-conformance PRIVATE tercet-cases tercet-command)
+# Users link this as libtercet-check.
+add_library(tercet-runner STATIC runner/public.c runner/results.c runner/runner.c)
+target_link_libraries(tercet-runner PUBLIC tercet-harness PRIVATE tercet-command)
+
+add_executable(tercet-conformance main.c)
+target_link_libraries(tercet-conformance PRIVATE tercet-cases tercet-runner)

@@ -1,4 +1,5 @@
-/* The CUDA backend: the driver API, the device's primary context, and one stream. */
+/* The CUDA backend: the driver API, and one stream, of the device's primary context unless the
+ * caller gave it. */
 #include "device/backend.h"
 
 #include <stdio.h>
@@ -12,6 +13,7 @@ typedef struct Session {
     CUdevice device;
     CUcontext context;
     CUstream stream;
+    bool is_borrowed; /* the stream and its context are the caller's */
     Module *modules;
 } Session;
 
@@ -31,6 +33,11 @@ static bool cuda_may_have_gpu(void) {
            access("/dev/dxg", F_OK) == 0;                                            /* WSL */
 }
 
+static tc_status describe(CUdevice handle, tc_device_info *info) {
+    *info = (tc_device_info){.id = "cuda", .backend = "cuda", .is_gpu = true};
+    return CUDA_CALL(cuDeviceGetName, info->name, sizeof info->name, handle);
+}
+
 static tc_status cuda_list(int threads, tc_listener listener, tc_device_info *devices, int most,
                            int *count) {
     (void)threads, (void)listener;
@@ -41,10 +48,9 @@ static tc_status cuda_list(int threads, tc_listener listener, tc_device_info *de
     *count = smaller(*count, most);
     for (int i = 0; i < *count; i++) {
         CUdevice handle = 0;
-        devices[i] = (tc_device_info){.backend = "cuda", .is_gpu = true};
-        snprintf(devices[i].id, sizeof devices[i].id, "cuda:%d", i);
         TRY(CUDA_CALL(cuDeviceGet, &handle, i));
-        TRY(CUDA_CALL(cuDeviceGetName, devices[i].name, sizeof devices[i].name, handle));
+        TRY(describe(handle, &devices[i]));
+        snprintf(devices[i].id, sizeof devices[i].id, "cuda:%d", i);
     }
     return TC_OK;
 }
@@ -87,13 +93,27 @@ static tc_status cuda_open(tc_device *device, int index) {
     return read_traits(session->device, &device->traits);
 }
 
+static tc_status cuda_borrow_queue(tc_device *device, void *stream) {
+    TRY(cuda_load());
+    CUcontext context = NULL;
+    TRY(CUDA_CALL(cuStreamGetCtx, stream, &context));
+    Session *session;
+    TRY(ALLOCATE(session, 1));
+    *session = (Session){.context = context, .stream = stream, .is_borrowed = true};
+    device->state = session;
+    enter(device);
+    TRY(CUDA_CALL(cuCtxGetDevice, &session->device));
+    TRY(describe(session->device, &device->info));
+    return read_traits(session->device, &device->traits);
+}
+
 static void cuda_close(tc_device *device) {
     Session *session = device->state;
-    if (enter(device))
+    if (enter(device) || session->is_borrowed)
         cuda.cuStreamSynchronize(session->stream);
     modules_unload(&session->modules);
-    CUDA_RELEASE(session->stream, cuStreamDestroy);
-    if (session->context) {
+    if (session->context && !session->is_borrowed) {
+        CUDA_RELEASE(session->stream, cuStreamDestroy);
         cuda.cuDevicePrimaryCtxRelease(session->device);
         fault_count_resource(-1);
     }
@@ -106,6 +126,26 @@ static tc_status cuda_allocate(tc_device *device, size_t bytes, void **memory) {
     CUDA_CREATE(cuMemAlloc, &start, bytes);
     *memory = (void *)(uintptr_t)start; // NOLINT(performance-no-int-to-ptr): only a handle here
     return TC_OK;
+}
+
+/* Pageable memory of the host is the one kind that the driver does not know. */
+static tc_status is_known_to_driver(const void *memory, bool *is_known) {
+    unsigned kind = 0;
+    TRY(CUDA_CALL(cuPointerGetAttributes, 1,
+                  &(CUpointer_attribute){CU_POINTER_ATTRIBUTE_MEMORY_TYPE}, &(void *){&kind},
+                  (uintptr_t)memory));
+    *is_known = kind != 0;
+    return TC_OK;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the table's signature
+static tc_status cuda_borrow_memory(tc_device *device, void *memory, size_t *bytes) {
+    (void)bytes;
+    bool is_known;
+    enter(device);
+    TRY(is_known_to_driver(memory, &is_known));
+    REQUIRE(is_known, "the memory is the host's own, which CUDA cannot reach");
+    return backend_check_alignment(memory, GPU_BUNCH * sizeof(float));
 }
 
 static void cuda_release(tc_device *device, void *memory) {
@@ -127,11 +167,9 @@ static tc_status cuda_fill(tc_device *device, void *memory, size_t offset, size_
 static tc_status cuda_write(tc_device *device, void *memory, size_t offset, const void *from,
                             size_t bytes) {
     TRY(CUDA_CALL(cuMemcpyHtoDAsync, address(memory, offset), from, bytes, enter(device)));
-    unsigned known_kind = 0;
-    TRY(CUDA_CALL(cuPointerGetAttributes, 1,
-                  &(CUpointer_attribute){CU_POINTER_ATTRIBUTE_MEMORY_TYPE}, &(void *){&known_kind},
-                  (uintptr_t)from));
-    return known_kind ? cuda_wait(device) : TC_OK;
+    bool is_pinned;
+    TRY(is_known_to_driver(from, &is_pinned));
+    return is_pinned ? cuda_wait(device) : TC_OK;
 }
 
 static tc_status cuda_read(tc_device *device, void *memory, size_t offset, void *to, size_t bytes) {
@@ -162,8 +200,10 @@ const Backend cuda_backend = {.name = "cuda",
                               .may_have_gpu = cuda_may_have_gpu,
                               .list = cuda_list,
                               .open = cuda_open,
+                              .borrow_queue = cuda_borrow_queue,
                               .close = cuda_close,
                               .allocate = cuda_allocate,
+                              .borrow_memory = cuda_borrow_memory,
                               .release = cuda_release,
                               .fill = cuda_fill,
                               .write = cuda_write,

@@ -13,7 +13,7 @@
     F(cuInit) F(cuGetErrorString) F(cuDeviceGetCount) F(cuDeviceGet) F(cuDeviceGetName)            \
     F(cuDeviceGetAttribute) F(cuDevicePrimaryCtxRetain) F(cuDevicePrimaryCtxRelease)               \
     F(cuCtxSetCurrent) F(cuStreamCreate) F(cuStreamSynchronize) F(cuStreamDestroy)                 \
-    F(cuMemGetInfo) F(cuMemAlloc) F(cuMemFree)                                                     \
+    F(cuStreamGetCtx) F(cuCtxGetDevice) F(cuMemGetInfo) F(cuMemAlloc) F(cuMemFree)                 \
     F(cuMemsetD32Async) F(cuMemcpyHtoDAsync) F(cuMemcpyDtoHAsync) F(cuPointerGetAttributes)        \
     F(cuModuleLoadData) F(cuModuleGetFunction) F(cuModuleUnload) F(cuFuncSetAttribute)             \
     F(cuLaunchKernel) F(cuGraphCreate) F(cuGraphAddKernelNode) F(cuGraphInstantiateWithFlags)      \

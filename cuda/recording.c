@@ -39,6 +39,9 @@ static tc_status load_module(Module **modules, const Kernel *kernel, CUmodule *h
     while (module && module->kernel != kernel)
         module = module->next;
     if (!module) {
+        if (!*(const char *)kernel->cuda_fatbin)
+            return FAIL(TC_UNAVAILABLE, "%s was built without nvcc, and cannot run on CUDA",
+                        kernel->name);
         TRY(ALLOCATE(module, 1));
         module->next = *modules;
         *modules = module;

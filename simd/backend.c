@@ -92,6 +92,12 @@ static tc_status simd_allocate(tc_device *device, size_t bytes, void **memory) {
     return *memory ? TC_OK : TC_OUT_OF_MEMORY;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the table's signature
+static tc_status simd_borrow_memory(tc_device *device, void *memory, size_t *bytes) {
+    (void)device, (void)bytes;
+    return backend_check_alignment(memory, CACHE_LINE);
+}
+
 static void simd_release(tc_device *device, void *memory) {
     (void)device;
     memory_free(memory);
@@ -214,6 +220,7 @@ const Backend simd_backend = {.name = "simd",
                               .open = simd_open,
                               .close = simd_close,
                               .allocate = simd_allocate,
+                              .borrow_memory = simd_borrow_memory,
                               .release = simd_release,
                               .fill = simd_fill,
                               .write = simd_write,

@@ -1,9 +1,9 @@
-# libtercet: devices, operations and models. Each folder adds its own sources.
+# libtercet: devices, operations and models. Each folder adds its own sources. This is the
+# internal archive; cmake/TercetLibraries.cmake makes the libraries that users link.
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET jansson)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 add_library(tercet STATIC)
-add_library(Tercet::tercet ALIAS tercet)
 target_include_directories(tercet PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 target_link_libraries(tercet PRIVATE PkgConfig::Jansson OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
 
@@ -20,7 +20,7 @@ add_subdirectory(ops)
 add_subdirectory(som)
 add_subdirectory(segment)
 
-if(TERCET_APPS)
+if(TERCET_IO)
   add_subdirectory(io)
   add_subdirectory(plugins)
   add_subdirectory(dataset)

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/manual.h"
 #include "common/progress.h"
+#include "common/tables.h"
 #include "core/memory.h"
 
 enum {
@@ -65,8 +67,12 @@ static tc_status print_version(void) {
 
 static tc_status print_verbs(const Program *program) {
     printf("%s\n\nUsage: %s VERB [OPTION...] ...\n\n", program->summary, program->name);
+    int width = 0;
     for (const Verb *const *verb = program->verbs; *verb; verb++)
-        printf("  %-9s %-22s %s\n", (*verb)->name, (*verb)->operands, (*verb)->summary);
+        if ((int)strlen((*verb)->operands) > width)
+            width = (int)strlen((*verb)->operands);
+    for (const Verb *const *verb = program->verbs; *verb; verb++)
+        printf("  %-9s %-*s  %s\n", (*verb)->name, width, (*verb)->operands, (*verb)->summary);
     printf("\n`%s VERB --help` lists a verb's options.\n", program->name);
     return TC_OK;
 }
@@ -101,15 +107,9 @@ static tc_status parse_and_run(const Verb *verb, poptContext parser) {
 
 /* `arguments` are those after the verb. */
 static tc_status run_verb(const Verb *verb, int count, char **arguments) {
-    struct poptOption none[] = {POPT_TABLEEND};
-    struct poptOption about[] = {
-        {"help", 'h', POPT_ARG_NONE, NULL, 'h', "show this help", NULL},
-        {"version", '\0', POPT_ARG_NONE, NULL, 'V', "show the version", NULL},
-        POPT_TABLEEND};
-    const struct poptOption options[] = {OPTION_TABLE(verb->options ? verb->options : none, NULL),
-                                         OPTION_TABLE(about, "About:"), POPT_TABLEEND};
+    const VerbTable table = table_of_verb(verb);
     poptContext parser =
-        poptGetContext(NULL, count, (const char **)arguments, options, POPT_CONTEXT_KEEP_FIRST);
+        poptGetContext(NULL, count, (const char **)arguments, table.rows, POPT_CONTEXT_KEEP_FIRST);
     if (!parser)
         return FAIL(TC_OUT_OF_MEMORY, "out of memory");
     const tc_status status = parse_and_run(verb, parser);
@@ -117,7 +117,19 @@ static tc_status run_verb(const Verb *verb, int count, char **arguments) {
     return status;
 }
 
+static tc_status generate(const Program *program, const char *kind) {
+    static const char *const kinds[] = {"man", "bash", "zsh", NULL};
+    static void (*const printers[])(const Program *) = {manual_print, completion_print_bash,
+                                                        completion_print_zsh};
+    int index;
+    TRY(command_choose("generate", kind, kinds, &index));
+    printers[index](program);
+    return TC_OK;
+}
+
 static tc_status dispatch(const Program *program, int argc, char **argv, const Verb **chosen) {
+    if (argc > 1 && strcmp(argv[1], "--generate") == 0)
+        return generate(program, argc > 2 ? argv[2] : "");
     if (!program->verbs[0]->name)
         return run_verb(program->verbs[0], argc - 1, argv + 1);
     REQUIRE(argc > 1, "expected a verb, such as %s", program->verbs[0]->name);

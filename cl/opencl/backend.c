@@ -1,6 +1,8 @@
 /* The OpenCL backend: one in-order queue, and a recording is kernels with their arguments set. */
 #include "device/backend.h"
 
+#include <string.h>
+
 #include "cl/opencl/discovery.h"
 #include "cl/opencl/process.h"
 #include "cl/opencl/programs.h"
@@ -8,9 +10,14 @@
 #include "core/threads.h"
 #include "device/grid.h"
 
+enum {
+    WIDEST_VECTOR_BYTES = 64
+};
+
 typedef struct Session {
     Programs programs; /* with the device and its context */
     cl_command_queue queue;
+    bool is_borrowed; /* the queue and its context are the caller's */
 } Session;
 
 typedef struct Recorded {
@@ -34,24 +41,52 @@ static tc_status opencl_list(int threads, tc_listener listener, tc_device_info *
     return TC_OK;
 }
 
-static tc_status opencl_open(tc_device *device, int index) {
-    cl_device_id found[OPENCL_MOST_DEVICES];
-    int count = 0;
-    TRY(discovery_find(found, &count));
-    TRY(discovery_traits(found[index], device->info.is_gpu, device->trial.lanes, &device->traits));
+/* Makes the session, as yet without a context or a queue. */
+static tc_status start_session(tc_device *device, cl_device_id id) {
+    TRY(discovery_traits(id, device->info.is_gpu, device->trial.lanes, &device->traits));
 
     Session *session;
     TRY(ALLOCATE(session, 1));
     device->state = session;
     Programs *programs = &session->programs;
-    *programs = (Programs){
-        .device = found[index], .lanes = device->traits.lanes, .listener = device->listener};
+    *programs =
+        (Programs){.device = id, .lanes = device->traits.lanes, .listener = device->listener};
     discovery_build_options(programs->device, programs->options);
     device->traits.shares_warps =
         device->traits.target == ON_GPU && discovery_nvidia_architecture(programs->device);
+    return TC_OK;
+}
+
+static tc_status opencl_open(tc_device *device, int index) {
+    cl_device_id found[OPENCL_MOST_DEVICES];
+    int count = 0;
+    TRY(discovery_find(found, &count));
+    TRY(start_session(device, found[index]));
+    Session *session = device->state;
+    Programs *programs = &session->programs;
     OPENCL_CREATE(programs->context, clCreateContext, NULL, 1, &programs->device, NULL, NULL);
     OPENCL_CREATE(session->queue, clCreateCommandQueue, programs->context, programs->device, 0);
     return TC_OK;
+}
+
+static tc_status opencl_borrow_queue(tc_device *device, void *queue) {
+    REQUIRE(queue, "there is no OpenCL queue");
+    TRY(opencl_load());
+    process_prepare(threads_available(), device->listener);
+    cl_device_id id = NULL;
+    cl_command_queue_properties properties = 0;
+    TRY(OPENCL_INFO(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, id));
+    TRY(OPENCL_INFO(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, properties));
+    REQUIRE(!(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+            "the OpenCL queue must run its commands in order");
+    TRY(discovery_describe(id, 0, &device->info));
+    *strchr(device->info.id, ':') = '\0';
+
+    TRY(start_session(device, id));
+    Session *session = device->state;
+    session->queue = queue;
+    session->is_borrowed = true;
+    return OPENCL_INFO(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, session->programs.context);
 }
 
 static void opencl_close(tc_device *device) {
@@ -59,8 +94,10 @@ static void opencl_close(tc_device *device) {
     if (session->queue)
         opencl.clFinish(session->queue);
     programs_release(&session->programs);
-    OPENCL_RELEASE(session->queue, clReleaseCommandQueue);
-    OPENCL_RELEASE(session->programs.context, clReleaseContext);
+    if (!session->is_borrowed) {
+        OPENCL_RELEASE(session->queue, clReleaseCommandQueue);
+        OPENCL_RELEASE(session->programs.context, clReleaseContext);
+    }
     memory_free(session);
 }
 
@@ -69,6 +106,20 @@ static tc_status opencl_allocate(tc_device *device, size_t bytes, void **memory)
     OPENCL_CREATE(*memory, clCreateBuffer, session->programs.context, CL_MEM_READ_WRITE, bytes,
                   NULL);
     return TC_OK;
+}
+
+static tc_status opencl_borrow_memory(tc_device *device, void *memory, size_t *bytes) {
+    const Session *session = device->state;
+    cl_context context = NULL;
+    cl_mem_object_type type = 0;
+    void *on_host = NULL;
+    TRY(OPENCL_INFO(clGetMemObjectInfo, memory, CL_MEM_CONTEXT, context));
+    TRY(OPENCL_INFO(clGetMemObjectInfo, memory, CL_MEM_TYPE, type));
+    TRY(OPENCL_INFO(clGetMemObjectInfo, memory, CL_MEM_HOST_PTR, on_host));
+    REQUIRE(context == session->programs.context, "the memory is of another OpenCL context");
+    REQUIRE(type == CL_MEM_OBJECT_BUFFER, "the memory is an OpenCL image, not a buffer");
+    TRY(backend_check_alignment(on_host, WIDEST_VECTOR_BYTES));
+    return OPENCL_INFO(clGetMemObjectInfo, memory, CL_MEM_SIZE, *bytes);
 }
 
 static void opencl_release(tc_device *device, void *memory) {
@@ -159,8 +210,10 @@ const Backend opencl_backend = {.name = "opencl",
                                 .may_have_gpu = discovery_may_have_gpu,
                                 .list = opencl_list,
                                 .open = opencl_open,
+                                .borrow_queue = opencl_borrow_queue,
                                 .close = opencl_close,
                                 .allocate = opencl_allocate,
+                                .borrow_memory = opencl_borrow_memory,
                                 .release = opencl_release,
                                 .fill = opencl_fill,
                                 .write = opencl_write,

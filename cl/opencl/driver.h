@@ -12,7 +12,7 @@
 #define OPENCL_FUNCTIONS(F)                                                                        \
     F(clGetPlatformIDs) F(clGetDeviceIDs) F(clGetDeviceInfo)                                       \
     F(clCreateContext) F(clReleaseContext) F(clCreateCommandQueue) F(clReleaseCommandQueue)        \
-    F(clCreateBuffer) F(clReleaseMemObject)                                                        \
+    F(clGetCommandQueueInfo) F(clCreateBuffer) F(clGetMemObjectInfo) F(clReleaseMemObject)         \
     F(clEnqueueFillBuffer) F(clEnqueueWriteBuffer) F(clEnqueueReadBuffer)                          \
     F(clCreateProgramWithSource) F(clCreateProgramWithBinary) F(clBuildProgram)                    \
     F(clGetProgramInfo) F(clGetProgramBuildInfo) F(clReleaseProgram)                               \
@@ -46,7 +46,9 @@ tc_status opencl_check(const char *function, cl_int code);
         }                                                                                          \
     } while (0)
 
+#define OPENCL_INFO(function, object, name, variable)                                              \
+    OPENCL_CALL(function, object, name, sizeof(variable), &(variable), NULL)
 #define OPENCL_DEVICE_INFO(device, name, variable)                                                 \
-    OPENCL_CALL(clGetDeviceInfo, device, name, sizeof(variable), &(variable), NULL)
+    OPENCL_INFO(clGetDeviceInfo, device, name, variable)
 
 #endif

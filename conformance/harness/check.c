@@ -75,6 +75,8 @@ static Slice watch(Check *check, const void *words, size_t count, bool is_input)
         check->watched = watched;
     if (check->status == TC_OK && words)
         check->status = tc_buffer_write(watched->buffer, 0, words, count * sizeof(float));
+    if (check->status != TC_OK)
+        check->cause = arena_text(&check->arena, tc_error_message());
     return (Slice){watched->buffer, 0};
 }
 
@@ -180,8 +182,11 @@ void check_end(Check *check) {
 tc_status check_run(tc_device *device, const Case *test, int shape, uint64_t seed) {
     Check check;
     check_begin(&check, device, hash_bytes(seed + shape, test->name, strlen(test->name)));
+    check_describe(&check, "shape %d", shape);
     device->broken_guards = 0;
     tc_status status = test->run(&check, (const char *)test->shapes + shape * test->shape_bytes);
+    if (check.cause)
+        status = FAIL(check.status, "%s", check.cause);
     if (status == TC_OK)
         status = check_inputs_unchanged(&check);
     check_end(&check);

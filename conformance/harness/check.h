@@ -1,7 +1,5 @@
 /* What a case works with: seeded data, watched buffers, and comparison with the reference.
- *
- * Outputs start as poison, and what a kernel is not to write must stay so. Inputs are compared with
- * their originals when the case ends, and so are the guard bands around every buffer. */
+ * tercet/check.h is the part that users see, and has the rules. */
 #ifndef TERCET_CONFORMANCE_HARNESS_CHECK_H
 #define TERCET_CONFORMANCE_HARNESS_CHECK_H
 
@@ -10,33 +8,26 @@
 #include "core/random.h"
 #include "device/sequence.h"
 #include "reference/arena.h"
+#include "tercet/check.h"
 
-/* The unit roundoff of a float: what one rounding may add, relatively. */
-#define ROUNDING 0x1p-24
+#define ROUNDING TC_ROUNDING
 
-typedef struct Check {
+typedef struct tc_check {
     tc_device *device;
     Sequence sequence; /* runs when a result is first read */
     Random random;
     Arena arena;
     char shape[160];
     struct Watched *watched;
-    tc_status status; /* the first failure to make a buffer */
+    tc_status status;  /* the first failure to make a buffer */
+    const char *cause; /* and its message */
 } Check;
 
-typedef struct Case {
-    const char *name;
-    tc_status (*run)(Check *check, const void *shape);
-    const void *shapes;
-    size_t shape_bytes;
-    int shape_count;
-    int small_count; /* the first shapes, which an emulator gets through */
-    bool varies;     /* is run again for each variant that could do the job */
-} Case;
+typedef tc_case Case;
+typedef tc_expected Expected;
 
 /* For a table of cases, which ends with a case without a name. */
-#define CASE(name, run, shapes, small_count)                                                       \
-    { name, run, shapes, sizeof *(shapes), sizeof(shapes) / sizeof *(shapes), small_count, true }
+#define CASE TC_CASE
 
 /* A case of many kernels, each of which has its variants tried by a case of its own. */
 #define WHOLE_CASE(name, run, shapes, small_count)                                                 \
@@ -69,16 +60,6 @@ Slice check_output(Check *check, size_t count);
 
 /* Waits for the launches so far, and reads from a buffer. */
 tc_status check_read(Check *check, Slice slice, size_t count, float **values);
-
-/* An element passes if it is within `absolute` + `relative` * its scale of its value, and the mean
- * squared error of all, over their mean square, is at most `nmse`. */
-typedef struct Expected {
-    const double *values; /* NAN where the poison must have been left */
-    const double
-        *scales; /* NULL for the values' own magnitudes; INFINITY where any number will do */
-    double relative, absolute;
-    double nmse; /* 0 for the default, 1e-12 */
-} Expected;
 
 tc_status check_compare(const char *what, const float *found, size_t count, Expected expected);
 tc_status check_expect(Check *check, const char *what, Slice slice, size_t count,

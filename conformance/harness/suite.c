@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "device/grid.h"
+
 static int find(const Suite *suite, const Variant *variant) {
     int index = 0;
     while (index < suite->launched_count && suite->launched[index].variant != variant)
@@ -51,9 +53,13 @@ static tc_status run_variation(Suite *suite, const Case *test, int shape, int va
     return TC_OK;
 }
 
+int suite_shape_count(const Suite *suite, const Case *test) {
+    return suite->depth == DEPTH_FULL ? test->shape_count
+                                      : smaller(test->small_count, test->shape_count);
+}
+
 tc_status suite_run(Suite *suite, const Case *test) {
-    const int shapes = suite->depth == DEPTH_FULL ? test->shape_count : test->small_count;
-    for (int shape = 0; shape < shapes; shape++) {
+    for (int shape = 0; shape < suite_shape_count(suite, test); shape++) {
         suite->shape++;
         int variation = suite->depth != DEPTH_QUICK && test->varies;
         do

@@ -36,6 +36,9 @@ tc_status suite_open(Suite *suite, const tc_device_options *options, Trial trial
                      uint64_t seed);
 void suite_close(Suite *suite);
 
+/* How many of the case's shapes are run at the suite's depth. */
+int suite_shape_count(const Suite *suite, const Case *test);
+
 /* Stops at the first failure, whose message has all that it takes to repeat it. */
 tc_status suite_run(Suite *suite, const Case *test);
 

@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct ArenaBlock {
     void *memory;
@@ -16,6 +17,11 @@ void *arena_take(Arena *arena, size_t count, size_t size) {
     *block = (ArenaBlock){memory, arena->blocks};
     arena->blocks = block;
     return memory;
+}
+
+const char *arena_text(Arena *arena, const char *text) {
+    const size_t size = strlen(text) + 1;
+    return memcpy(ARENA_NEW(arena, char, size), text, size);
 }
 
 void arena_release(Arena *arena) {

@@ -11,6 +11,7 @@ typedef struct Arena {
 } Arena;
 
 __attribute__((returns_nonnull)) void *arena_take(Arena *arena, size_t count, size_t size);
+const char *arena_text(Arena *arena, const char *text); /* a copy */
 void arena_release(Arena *arena);
 
 #define ARENA_NEW(arena, type, count) ((type *)arena_take(arena, count, sizeof(type)))

@@ -27,6 +27,9 @@ typedef enum tc_status {
  * thread's next call into the library. */
 const char *tc_error_message(void);
 
+/* Sets that message, as a callback may before it returns a failure of its own. */
+void tc_error_set(const char *text);
+
 /* Receives one line that is worth telling the user, but is no failure. */
 typedef struct tc_listener {
     void (*notice)(void *context, const char *line); /* NULL to hear nothing */

@@ -1,5 +1,5 @@
-/* All of Tercet. What io.h, dataset.h, onnx.h, masks.h, records.h and plot.h declare is in the
- * library tercet-io. */
+/* All of Tercet but check.h. What io.h, dataset.h, onnx.h, masks.h, records.h and plot.h declare is
+ * in the library tercet-io. */
 #ifndef TERCET_TERCET_H
 #define TERCET_TERCET_H
 
@@ -9,7 +9,9 @@
 #include "tercet/detect.h"
 #include "tercet/device.h"
 #include "tercet/filter.h"
+#include "tercet/interop.h"
 #include "tercet/io.h"
+#include "tercet/kernel.h"
 #include "tercet/masks.h"
 #include "tercet/metrics.h"
 #include "tercet/nearest.h"

@@ -2,18 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-
-/* Room for a path and the first screens of a compiler's log. */
-enum {
-    MESSAGE_BYTES = 8192
-};
-
-static _Thread_local char message[MESSAGE_BYTES];
-
-const char *tc_error_message(void) {
-    return message;
-}
 
 const char *tc_version(void) {
     return TERCET_VERSION;
@@ -25,7 +13,7 @@ void status_explain(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(draft, sizeof draft, format, arguments);
     va_end(arguments);
-    memcpy(message, draft, strlen(draft) + 1);
+    tc_error_set(draft);
 }
 
 void listener_tell(tc_listener listener, const char *format, ...) {

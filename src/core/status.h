@@ -4,6 +4,11 @@
 
 #include "tercet/status.h"
 
+/* Room for a path and the first screens of a compiler's log. */
+enum {
+    MESSAGE_BYTES = 8192
+};
+
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 /* Sets this thread's message. The arguments may include tc_error_message(), to add context. */

@@ -25,9 +25,14 @@ typedef struct Backend {
     /* Opens the device at that place in the list, filling in its state and traits. `close` follows
      * even a failure, if the state was set. */
     tc_status (*open)(tc_device *device, int index);
+    /* The same on a queue that stays the caller's, filling in the device's info too. */
+    tc_status (*borrow_queue)(tc_device *device, void *queue);
     void (*close)(tc_device *device);
 
     tc_status (*allocate)(tc_device *device, size_t bytes, void **memory);
+    /* Checks that the caller's memory will do as a handle. Sets `bytes` if the memory knows them.
+     */
+    tc_status (*borrow_memory)(tc_device *device, void *memory, size_t *bytes);
     void (*release)(tc_device *device, void *memory);
     tc_status (*fill)(tc_device *device, void *memory, size_t offset, size_t words, uint32_t word);
     tc_status (*write)(tc_device *device, void *memory, size_t offset, const void *from,
@@ -47,6 +52,12 @@ enum {
     BACKEND_COUNT = 3
 };
 extern const Backend *const BACKENDS[BACKEND_COUNT];
+
+static inline tc_status backend_check_alignment(const void *memory, int bytes) {
+    REQUIRE((uintptr_t)memory % bytes == 0, "the memory must start at a multiple of %d bytes",
+            bytes);
+    return TC_OK;
+}
 
 /* Where a launch's slice starts in its buffer's memory. */
 static inline size_t slice_bytes(Slice slice) {

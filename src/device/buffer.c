@@ -78,7 +78,8 @@ static bool guard_is_whole(const tc_buffer *buffer, size_t offset) {
 void tc_buffer_destroy(tc_buffer *buffer) {
     if (buffer)
         keepsakes_forget_sequence(buffer->device);
-    if (buffer && buffer->memory && device_check_process(buffer->device) == TC_OK) {
+    if (buffer && buffer->memory && !buffer->is_borrowed &&
+        device_check_process(buffer->device) == TC_OK) {
         tc_device *device = buffer->device;
         const size_t end = buffer->origin + words_in(buffer->bytes) * sizeof(uint32_t);
         if (buffer->origin && !(guard_is_whole(buffer, 0) && guard_is_whole(buffer, end)))

@@ -21,7 +21,13 @@ static const double WORK_WORTH_A_DRIVER = 5e10;
 
 static _Atomic pid_t driver_owners[BACKEND_COUNT];
 
-static tc_status check_process(const Backend *backend) {
+static tc_status refuse_child(const Backend *backend) {
+    return FAIL(TC_FORKED,
+                "%s was started before this process forked, and only works in the parent",
+                backend->name);
+}
+
+static tc_status claim_driver(const Backend *backend) {
     if (!backend->may_have_gpu)
         return TC_OK;
     int index = 0;
@@ -31,18 +37,26 @@ static tc_status check_process(const Backend *backend) {
     pid_t owner = 0;
     if (atomic_compare_exchange_strong(&driver_owners[index], &owner, self) || owner == self)
         return TC_OK;
-    return FAIL(TC_FORKED,
-                "%s was started before this process forked, and only works in the parent",
-                backend->name);
+    return refuse_child(backend);
 }
 
 tc_status device_check_process(const tc_device *device) {
-    return check_process(device->backend);
+    const Backend *backend = device->backend;
+    return backend->may_have_gpu && device->process != getpid() ? refuse_child(backend) : TC_OK;
+}
+
+/* The backend whose name the id is, or starts with before a colon. */
+static const Backend *find_backend(const char *id) {
+    const size_t length = strcspn(id, ":");
+    for (int b = 0; b < BACKEND_COUNT; b++)
+        if (strncmp(id, BACKENDS[b]->name, length) == 0 && !BACKENDS[b]->name[length])
+            return BACKENDS[b];
+    return NULL;
 }
 
 static tc_status list_backend(const Backend *backend, int threads, tc_listener listener,
                               tc_device_info devices[MOST_DEVICES], int *count) {
-    TRY(check_process(backend));
+    TRY(claim_driver(backend));
     return backend->list(threads, listener, devices, MOST_DEVICES, count);
 }
 
@@ -68,20 +82,35 @@ static uint64_t tighter(uint64_t limit, uint64_t optional_limit) {
     return optional_limit && optional_limit < limit ? optional_limit : limit;
 }
 
-static tc_status start(tc_device *device, int index, uint64_t memory) {
-    TRY(device->backend->open(device, index));
+static tc_status create(const Backend *backend, tc_listener listener, tc_device **device) {
+    TRY(ALLOCATE(*device, 1));
+    **device = (tc_device){.backend = backend, .process = getpid(), .listener = listener};
+    return TC_OK;
+}
+
+static void limit_traits(tc_device *device, uint64_t memory) {
     Traits *traits = &device->traits;
     const Trial *trial = &device->trial;
     traits->memory = tighter(traits->memory, memory);
-    /* Kernels count floats in ints. */
-    traits->largest_buffer = tighter(traits->largest_buffer, INT32_MAX * (uint64_t)sizeof(float));
-    traits->largest_buffer = tighter(traits->largest_buffer, SIZE_MAX / 2);
+    traits->largest_buffer = tighter(traits->largest_buffer, MOST_BUFFER_BYTES);
     traits->largest_buffer = tighter(traits->largest_buffer, trial->largest_buffer);
     traits->most_gangs =
         (int)tighter(traits->most_gangs,
                      traits->shares_warps ? (trial->most_gangs + 3) / 4 * 4 : trial->most_gangs);
     traits->scratch_floats = (int)tighter(traits->scratch_floats, trial->scratch_floats);
-    return device->backend->may_have_gpu ? self_test(device) : TC_OK;
+}
+
+/* Readies a device that its backend has opened with that status, or else closes it. */
+static tc_status finish_opening(tc_status status, uint64_t memory, tc_device **device) {
+    if (status == TC_OK)
+        limit_traits(*device, memory);
+    if (status == TC_OK && (*device)->backend->may_have_gpu)
+        status = self_test(*device);
+    if (status != TC_OK) {
+        tc_device_close(*device);
+        *device = NULL;
+    }
+    return status;
 }
 
 /* Opens the device with that id, or the backend's best if the id is only its name. */
@@ -99,15 +128,10 @@ static tc_status open_on(const Backend *backend, const char *id, bool gpu_only,
     if (gpu_only && !devices[index].is_gpu)
         return FAIL(TC_UNAVAILABLE, "%s has no GPU", backend->name);
 
-    TRY(ALLOCATE(*device, 1));
-    **device = (tc_device){
-        .backend = backend, .info = devices[index], .trial = *trial, .listener = options->listener};
-    const tc_status status = start(*device, index, options->memory);
-    if (status != TC_OK) {
-        tc_device_close(*device);
-        *device = NULL;
-    }
-    return status;
+    TRY(create(backend, options->listener, device));
+    (*device)->info = devices[index];
+    (*device)->trial = *trial;
+    return finish_opening(backend->open(*device, index), options->memory, device);
 }
 
 static tc_status open_fastest(const tc_device_options *options, const Trial *trial,
@@ -139,11 +163,20 @@ tc_status device_open(const tc_device_options *given, const Trial *trial, tc_dev
     if (!options.id || strcmp(options.id, "auto") == 0)
         return open_fastest(&options, trial, device);
 
-    const size_t length = strcspn(options.id, ":");
-    for (int b = 0; b < BACKEND_COUNT; b++)
-        if (strncmp(options.id, BACKENDS[b]->name, length) == 0 && !BACKENDS[b]->name[length])
-            return open_on(BACKENDS[b], options.id, false, &options, trial, device);
-    return FAIL(TC_INVALID, "\"%s\" is not a device: use auto, simd, opencl or cuda", options.id);
+    const Backend *backend = find_backend(options.id);
+    REQUIRE(backend, "\"%s\" is not a device: use auto, simd, opencl or cuda", options.id);
+    return open_on(backend, options.id, false, &options, trial, device);
+}
+
+tc_status device_borrow(const char *backend_name, void *queue, const tc_device_options *given,
+                        tc_device **device) {
+    REQUIRE(device, "there is nowhere to put the device");
+    *device = NULL;
+    const tc_device_options options = given ? *given : (tc_device_options){0};
+    const Backend *backend = find_backend(backend_name);
+    TRY(claim_driver(backend));
+    TRY(create(backend, options.listener, device));
+    return finish_opening(backend->borrow_queue(*device, queue), options.memory, device);
 }
 
 tc_status tc_device_open(const tc_device_options *options, tc_device **device) {

@@ -2,6 +2,8 @@
 #ifndef TERCET_DEVICE_DEVICE_H
 #define TERCET_DEVICE_DEVICE_H
 
+#include <sys/types.h>
+
 #include "core/status.h"
 #include "device/kernel.h"
 #include "tercet/device.h"
@@ -27,6 +29,9 @@ typedef struct Traits {
     uint64_t memory;         /* bytes */
 } Traits;
 
+/* Kernels count floats in ints, and the host adds guard bands in a size_t. */
+#define MOST_BUFFER_BYTES (SIZE_MAX > UINT32_MAX ? (size_t)INT32_MAX * sizeof(float) : SIZE_MAX / 2)
+
 #define TRIAL_POISON 0x7fc0deadU /* a NaN */
 
 /* Makes a device behave as another would, or watches it. For conformance and tests. */
@@ -44,7 +49,8 @@ typedef struct Trial {
 
 struct tc_device {
     const struct Backend *backend;
-    void *state; /* the backend's own */
+    void *state;   /* the backend's own */
+    pid_t process; /* that opened it */
     tc_device_info info;
     Traits traits;
     Trial trial;
@@ -60,7 +66,8 @@ struct tc_buffer {
     void *memory;  /* the backend's handle */
     size_t origin; /* where the buffer starts in that memory, in bytes */
     size_t bytes;
-    uint64_t serial; /* unlike an address, never reused on one device */
+    uint64_t serial;  /* unlike an address, never reused on one device */
+    bool is_borrowed; /* the memory is the caller's */
 };
 
 /* A place in a buffer, counted in floats or other 4-byte words. */
@@ -75,6 +82,10 @@ static inline Slice slice_after(Slice slice, size_t words) {
 
 /* As tc_device_open, under a trial. */
 tc_status device_open(const tc_device_options *given, const Trial *trial, tc_device **device);
+
+/* Opens a device of the backend with that name, on the caller's queue or stream. */
+tc_status device_borrow(const char *backend_name, void *queue, const tc_device_options *given,
+                        tc_device **device);
 
 /* Fails in a child of the process that started the device's driver. */
 tc_status device_check_process(const tc_device *device);

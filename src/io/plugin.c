@@ -39,7 +39,10 @@ static char *locate(const char *name) {
             memory_free(path);
         }
     }
-    return memory_printf("%s/%s.so", PLUGINS_INSTALLED, name);
+    /* A program that is linked statically, and lies elsewhere. The .deb has a prefix of its own. */
+    static const char packaged[] = "/usr/bin/" PLUGINS_FROM_PROGRAMS;
+    const bool is_packaged = access(PLUGINS_INSTALLED, F_OK) != 0 && access(packaged, F_OK) == 0;
+    return memory_printf("%s/%s.so", is_packaged ? packaged : PLUGINS_INSTALLED, name);
 }
 
 const void *plugin_load(const char *name, const char *symbol) {

@@ -1,6 +1,5 @@
 # Formats whose libraries are optional or slow to start. Each is opened when a file first needs it.
 include(CheckLanguage)
-include(GNUInstallDirs)
 
 # A plugin takes private copies of the few parts of the static libraries that it calls.
 function(tercet_add_plugin name)

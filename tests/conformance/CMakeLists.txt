@@ -1,1 +1,1 @@
-tercet_add_tests(conformance SOURCES cases.c planted.c LIBRARIES tercet-cases)
+tercet_add_tests(conformance SOURCES cases.c planted.c users.c LIBRARIES tercet-cases tercet-runner)

@@ -1,4 +1,4 @@
-#include "results.h"
+#include "runner/results.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,16 +15,15 @@ typedef struct Result {
     struct Result *next;
 } Result;
 
-static const char *keep(Arena *arena, const char *text) {
-    const size_t size = strlen(text) + 1;
-    return memcpy(ARENA_NEW(arena, char, size), text, size);
-}
-
 void results_add(Results *results, const char *device, const char *name, Outcome outcome,
                  const char *reason, double seconds) {
     Result *result = ARENA_NEW(&results->arena, Result, 1);
-    *result = (Result){
-        keep(&results->arena, device), name, keep(&results->arena, reason), outcome, seconds, NULL};
+    *result = (Result){arena_text(&results->arena, device),
+                       name,
+                       arena_text(&results->arena, reason),
+                       outcome,
+                       seconds,
+                       NULL};
     *(results->last ? &results->last->next : &results->first) = result;
     results->last = result;
     results->counts[outcome]++;
@@ -51,11 +50,14 @@ bool results_has_backend(const Results *results, const char *backend, bool passe
 
 /* NULL if it ran. */
 static const char *why_not_run(const Results *results, const char *backend) {
-    for (const Result *result = results->first; result; result = result->next)
-        if (is_on(result, backend))
-            return result->outcome == OUTCOME_SKIPPED || result->seconds == 0 ? result->reason
-                                                                              : NULL;
-    return "not asked for";
+    const char *reason = NULL;
+    for (const Result *result = results->first; result; result = result->next) {
+        if (is_on(result, backend) && result->seconds > 0)
+            return NULL;
+        if (is_on(result, backend) && !reason)
+            reason = result->reason;
+    }
+    return reason ? reason : "not asked for";
 }
 
 tc_status results_print(const Results *results, const char *const *backends, bool as_json) {
@@ -77,41 +79,54 @@ tc_status results_print(const Results *results, const char *const *backends, boo
                                  "not_run", not_run));
 }
 
+/* XML has no way to say most control characters, nor bytes that are not UTF-8. */
 static void write_attribute(FILE *xml, const char *name, const char *value) {
+    json_t *text = output_text(value);
     fprintf(xml, " %s=\"", name);
-    for (const unsigned char *next = (const unsigned char *)value; *next; next++)
-        if (strchr("<>&\"\n", *next) || *next > '~')
+    for (const char *next = text ? json_string_value(text) : ""; *next; next++)
+        if (strchr("<>&\"\n", *next))
             fprintf(xml, "&#%d;", *next);
         else
-            fputc(*next < ' ' ? ' ' : *next, xml);
+            fputc((unsigned char)*next < ' ' ? ' ' : *next, xml);
     fputc('"', xml);
+    json_decref(text);
 }
 
-tc_status results_write_junit(const Results *results, const char *path) {
+static void write_case(FILE *xml, const Result *result) {
+    fputs("    <testcase", xml);
+    write_attribute(xml, "classname", result->device);
+    write_attribute(xml, "name", result->name);
+    fprintf(xml, " time=\"%.3f\">", result->seconds);
+    if (result->outcome != OUTCOME_PASSED) {
+        fputs(result->outcome == OUTCOME_FAILED ? "<failure" : "<skipped", xml);
+        write_attribute(xml, "message", result->reason);
+        fputs("/>", xml);
+    }
+    fputs("</testcase>\n", xml);
+}
+
+static void write_suite(FILE *xml, const Results *results, const char *suite) {
     const int *counts = results->counts;
+    double seconds = 0;
+    for (const Result *result = results->first; result; result = result->next)
+        seconds += result->seconds;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite", xml);
+    write_attribute(xml, "name", suite);
+    fprintf(xml, " tests=\"%d\" failures=\"%d\" errors=\"0\" skipped=\"%d\" time=\"%.3f\">\n",
+            counts[OUTCOME_PASSED] + counts[OUTCOME_FAILED] + counts[OUTCOME_SKIPPED],
+            counts[OUTCOME_FAILED], counts[OUTCOME_SKIPPED], seconds);
+    for (const Result *result = results->first; result; result = result->next)
+        write_case(xml, result);
+    fputs("  </testsuite>\n</testsuites>\n", xml);
+}
+
+tc_status results_write_junit(const Results *results, const char *suite, const char *path) {
     char *text = NULL;
     size_t size = 0;
     FILE *xml = open_memstream(&text, &size);
     if (!xml)
         return FAIL(TC_OUT_OF_MEMORY, "out of memory");
-    fprintf(xml,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-            "<testsuite name=\"tercet-conformance\" tests=\"%d\" failures=\"%d\" skipped=\"%d\">\n",
-            counts[OUTCOME_PASSED] + counts[OUTCOME_FAILED] + counts[OUTCOME_SKIPPED],
-            counts[OUTCOME_FAILED], counts[OUTCOME_SKIPPED]);
-    for (const Result *result = results->first; result; result = result->next) {
-        fputs("  <testcase", xml);
-        write_attribute(xml, "classname", result->device);
-        write_attribute(xml, "name", result->name);
-        fprintf(xml, " time=\"%.3f\">", result->seconds);
-        if (result->outcome != OUTCOME_PASSED) {
-            fputs(result->outcome == OUTCOME_FAILED ? "<failure" : "<skipped", xml);
-            write_attribute(xml, "message", result->reason);
-            fputs("/>", xml);
-        }
-        fputs("</testcase>\n", xml);
-    }
-    fputs("</testsuite>\n", xml);
+    write_suite(xml, results, suite);
     const tc_status status =
         fclose(xml) == 0 ? file_replace(path, text, size) : FAIL(TC_OUT_OF_MEMORY, "out of memory");
     free(text);

@@ -1,6 +1,6 @@
 /* The outcome of each case on each device, and their reports. */
-#ifndef TERCET_CONFORMANCE_RESULTS_H
-#define TERCET_CONFORMANCE_RESULTS_H
+#ifndef TERCET_CONFORMANCE_RUNNER_RESULTS_H
+#define TERCET_CONFORMANCE_RUNNER_RESULTS_H
 
 #include <stdbool.h>
 
@@ -31,6 +31,6 @@ bool results_has_backend(const Results *results, const char *backend, bool passe
 
 /* `backends` ends with NULL. */
 tc_status results_print(const Results *results, const char *const *backends, bool as_json);
-tc_status results_write_junit(const Results *results, const char *path);
+tc_status results_write_junit(const Results *results, const char *suite, const char *path);
 
 #endif
