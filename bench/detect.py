@@ -70,4 +70,4 @@ def peers(case: Case) -> Iterator[tuple[str, float]]:
 
 
 if __name__ == "__main__":
-    compare(__doc__, ["detect-filter"], peers)
+    compare(__doc__, ["detect-filter-1", "detect-filter-777", "detect-filter"], peers)

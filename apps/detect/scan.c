@@ -10,8 +10,8 @@
 #include "verbs.h"
 
 enum {
-    STEPS = 5,           /* thresholds in the report, from the one given towards 1 */
-    PATCHES_A_SLICE = 64 /* as a guess at the work */
+    STEPS = 5,            /* thresholds in the report, from the one given towards 1 */
+    PATCHES_A_SLICE = 400 /* as a guess at the work */
 };
 
 static const char *output_folder, *truth_folder, *positive_name;
@@ -22,6 +22,7 @@ typedef struct Scan {
     Work *work;
     Inputs inputs;
     json_t *taken; /* as keys: the real paths of the inputs, and of the outputs so far */
+    json_t *masks; /* the paths of the pictures in the folder of --truth, by name_of */
     FILE *table;   /* regions.csv, in memory */
     size_t slices, region_count;
     tc_finds finds[STEPS];
@@ -110,20 +111,31 @@ static void write_regions(Scan *scan) {
     scan->region_count += scan->regions.count;
 }
 
+static tc_status note_mask(Scan *scan, const char *path) {
+    AUTO_FREE char *name = name_of(path);
+    if (!name || json_object_set_new_nocheck(scan->masks, name, json_string_nocheck(path)) != 0)
+        return FAIL(TC_OUT_OF_MEMORY, "out of memory");
+    return mark_taken(scan, path);
+}
+
+static tc_status list_masks(Scan *scan) {
+    tc_files *files;
+    TRY(tc_files_list(truth_folder, false, (tc_listener){0}, &files));
+    tc_status status = TC_OK;
+    for (size_t i = 0; i < files->count && status == TC_OK; i++)
+        status = note_mask(scan, files->paths[i]);
+    tc_files_destroy(files);
+    return status;
+}
+
 /* The mask is the picture in the folder, or the folder of slices there, with the same name. */
 static tc_status read_truth(Scan *scan) {
-    tc_files *masks;
-    TRY(tc_files_list(truth_folder, false, (tc_listener){0}, &masks));
-    AUTO_FREE char *path = memory_printf("%s/%s", truth_folder, scan->stem);
-    const char *found = path;
-    for (size_t i = 0; i < masks->count && found == path; i++) {
-        AUTO_FREE char *name = name_of(masks->paths[i]);
-        found = name && strcmp(name, scan->stem) == 0 ? masks->paths[i] : path;
-    }
+    AUTO_FREE char *series = memory_printf("%s/%s", truth_folder, scan->stem);
+    if (!series)
+        return TC_OUT_OF_MEMORY;
+    const char *path = json_string_value(json_object_get(scan->masks, scan->stem));
     const tc_status status =
-        found ? tc_picture_open(found, &(tc_picture_options){.labels = true}, &scan->mask)
-              : TC_OUT_OF_MEMORY;
-    tc_files_destroy(masks);
+        tc_picture_open(path ? path : series, &(tc_picture_options){.labels = true}, &scan->mask);
     if (status != TC_OK)
         return FAIL(status, "its mask: %s", tc_error_message());
     const tc_picture_info *a = tc_picture_describe(scan->picture);
@@ -172,31 +184,35 @@ static void scan_path(Scan *scan, const char *path) {
 
 /* ---- The verb ---- */
 
-static tc_status report(const Scan *scan) {
+static double false_regions_a_slice(const Scan *scan, int step) {
+    return (double)scan->finds[step].false_regions / (double)scan->slices;
+}
+
+static void print_report(const Scan *scan) {
+    printf("%zu regions in %zu slices; see %s/regions.csv.\n", scan->region_count, scan->slices,
+           output_folder);
+    if (!truth_folder)
+        return;
+    puts("\nscore from   found    false regions a slice");
+    for (int step = 0; step < STEPS; step++)
+        printf("%10.2f %4zu/%-4zu %10.2f\n", threshold_at(step), scan->finds[step].found,
+               scan->finds[step].objects, false_regions_a_slice(scan, step));
+}
+
+static json_t *report_as_object(const Scan *scan) {
     json_auto_t *curve = json_array();
-    if (!shared_options.json)
-        printf("%zu regions in %zu slices; see %s/regions.csv.\n", scan->region_count, scan->slices,
-               output_folder);
-    if (!shared_options.json && truth_folder && scan->slices)
-        puts("\nscore from   found    false regions a slice");
-    for (int step = 0; truth_folder && scan->slices && step < STEPS; step++) {
+    for (int step = 0; step < STEPS; step++) {
         const tc_finds *finds = &scan->finds[step];
-        const double false_rate = (double)finds->false_regions / (double)scan->slices;
-        if (!shared_options.json)
-            printf("%10.2f %4zu/%-4zu %10.2f\n", threshold_at(step), finds->found, finds->objects,
-                   false_rate);
-        json_array_append_new(
-            curve,
+        json_t *point =
             json_pack("{sf sI sI so sf}", "threshold", threshold_at(step), "objects",
                       (json_int_t)finds->objects, "found", (json_int_t)finds->found, "sensitivity",
                       output_number((double)finds->found / (double)finds->objects),
-                      "false_regions_a_slice", false_rate));
+                      "false_regions_a_slice", false_regions_a_slice(scan, step));
+        if (json_array_append_new(curve, point) != 0)
+            return NULL;
     }
-    if (!shared_options.json)
-        return TC_OK;
-    return output_json(json_pack("{sI sI sO*}", "slices", (json_int_t)scan->slices, "regions",
-                                 (json_int_t)scan->region_count, "curve",
-                                 truth_folder ? curve : NULL));
+    return json_pack("{sI sI sO*}", "slices", (json_int_t)scan->slices, "regions",
+                     (json_int_t)scan->region_count, "curve", truth_folder ? curve : NULL);
 }
 
 static tc_status scan_all(Scan *scan, const char *const *paths, size_t count) {
@@ -249,18 +265,24 @@ static tc_status run(const char *const *operands, size_t count) {
     AUTO_FREE char *table_path = NULL;
     TRY(job_place_plot(output_folder, "regions.csv", operands[0], &table_path));
     for (size_t i = 0; i < count; i++)
-        TRY(output_check_distinct(table_path, operands[i]));
+        TRY(file_check_distinct(table_path, operands[i]));
 
     json_auto_t *taken = json_object();
+    json_auto_t *masks = json_object();
     Scan scan = {.work = &work,
                  .inputs = {.operands = operands + 1, .failures = &work.job.reading.unreadable},
-                 .taken = taken};
+                 .taken = taken,
+                 .masks = masks};
     TRY(mark_taken(&scan, operands[0]));
+    if (truth_folder)
+        TRY(list_masks(&scan));
     const tc_status status = scan_into_table(&scan, operands + 1, count - 1, table_path);
     inputs_release(&scan.inputs);
     TRY(status);
-    if (scan.slices > 0)
-        TRY(report(&scan));
+    if (scan.slices > 0 && shared_options.json)
+        TRY(output_json(report_as_object(&scan)));
+    else if (scan.slices > 0)
+        print_report(&scan);
     return job_conclude(&work.job, "any others were scanned");
 }
 

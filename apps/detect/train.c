@@ -1,74 +1,60 @@
-#include <signal.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
+#include "common/checkpoint.h"
 #include "common/output.h"
 #include "common/progress.h"
-#include "common/report.h"
 #include "core/clock.h"
-#include "core/memory.h"
 #include "front/settings.h"
 #include "ranks/ranks.h"
 #include "verbs.h"
 
 enum {
-    GENERATIONS_A_LINE = 20
+    GENERATIONS_A_LINE = 50
 };
 
-static const double seconds_between_checkpoints = 5;
-
 static const char *output_path, *positive_name, *window_text;
-static int resumes, is_plain;
-static tc_finder_design design = {.detectors = 8, .map_side = 8};
-static tc_evolution evolution = {.generations = 200, .brood = 64};
+static int is_plain;
+static tc_finder_design design = {.sets = 15, .detectors = 8, .map_side = 8};
+static tc_evolution evolution = {.generations = 40, .brood = 64};
 
-static volatile sig_atomic_t is_interrupted;
-
-static void note_interruption(int number) {
-    (void)number;
-    is_interrupted = true;
+static tc_status save_finder(const void *finder, const char *path) {
+    return tc_finder_save(finder, path);
 }
 
-typedef struct Watch {
-    const tc_finder *finder;
-    const char *checkpoint;
-    double saved;
-} Watch;
-
-static bool watch_generation(void *context, double done) {
-    Watch *watch = context;
-    const tc_finder_info *info = tc_finder_describe(watch->finder);
-    if (!ranks_is_first())
-        return !is_interrupted;
-    if (info->generations % GENERATIONS_A_LINE == 0) {
+/* The set that is evolving is the first without a map. */
+static void show_generation(const tc_finder_info *info, double done) {
+    const tc_detector_set *set = info->sets;
+    while (set->has_map)
+        set++;
+    if (set->generations == evolution.generations || set->generations % GENERATIONS_A_LINE == 0) {
         progress_erase();
-        fprintf(stderr, "generation %d/%d: fitness %.4f\n", info->generations,
-                evolution.generations, info->fitness);
+        fprintf(stderr, "set %td/%d, generation %d/%d: fitness %.4f\n", set - info->sets + 1,
+                info->design.sets, set->generations, evolution.generations, set->fitness);
     }
     progress_show("evolving", done);
-    if (clock_seconds() - watch->saved >= seconds_between_checkpoints) {
-        if (tc_finder_save(watch->finder, watch->checkpoint) != TC_OK)
-            command_say("warning: no checkpoint: %s", tc_error_message());
-        watch->saved = clock_seconds();
-    }
-    return !is_interrupted;
 }
 
-static tc_status check_output(const char *path, const tc_files *files) {
-    TRY(output_check_writable(path));
-    TRY(output_check_distinct(path, dataset_options.table));
-    for (size_t i = 0; i < files->count; i++)
-        TRY(output_check_distinct(path, files->paths[i]));
-    return TC_OK;
+static bool watch_generation(void *finder, double done) {
+    if (ranks_is_first())
+        show_generation(tc_finder_describe(finder), done);
+    checkpoint_offer();
+    return checkpoint_may_go_on();
 }
 
-/* The pictures are cut from slices, so their width says how much of a slice a patch is. */
+/* Patches are cut from slices, so their width says how much of a slice a patch is. */
 static int first_width(const tc_files *files) {
     tc_picture *picture = NULL;
     for (size_t i = 0; i < files->count && !picture; i++)
         tc_picture_open(files->paths[i], NULL, &picture);
-    const int width = picture ? tc_picture_describe(picture)->width : 0;
+    if (!picture)
+        return 0;
+    const tc_picture_info *size = tc_picture_describe(picture);
+    const int width = size->width;
+    if (size->height != width)
+        listener_tell(ranks_listener(),
+                      "warning: patches of %dx%d are stretched to a square, but `scan` looks at "
+                      "squares of a slice; cut square patches to use it",
+                      width, size->height);
     tc_picture_close(picture);
     return width;
 }
@@ -86,39 +72,15 @@ static tc_status make_finder(Work *work, const char *folder) {
     else if (has_ct)
         design.window = soft_tissue;
     design.span = first_width(files);
-    if (design.side == 0 && design.span >= TC_LEAST_PATCH_SIDE && design.span <= TC_MOST_PATCH_SIDE)
-        design.side = design.span;
     return tc_finder_create(&design, (const char *const *)files->class_names, files->class_count,
                             &work->finder);
 }
 
-/* Every rank reads the checkpoint for itself. */
-static tc_status take_up(Work *work, const char *checkpoint) {
-    if (access(checkpoint, F_OK) != 0) {
-        listener_tell(ranks_listener(), "there is no %s, so evolution starts afresh", checkpoint);
-        return TC_OK;
-    }
-    tc_finder *fresh = work->finder;
-    tc_status status = tc_finder_load(checkpoint, &work->finder);
-    if (status == TC_OK) {
-        const tc_finder_info *saved = tc_finder_describe(work->finder);
-        const tc_finder_design *a = &saved->design;
-        const tc_finder_design *b = &tc_finder_describe(fresh)->design;
-        if (a->detectors != b->detectors || a->side != b->side || a->map_side != b->map_side ||
-            a->window.level != b->window.level || a->window.width != b->window.width)
-            status = FAIL(TC_BAD_DATA, "%s: the evolution began with other settings", checkpoint);
-        else
-            listener_tell(ranks_listener(), "going on after generation %d", saved->generations);
-    }
-    tc_finder_destroy(fresh);
-    return status;
-}
-
-static tc_status prepare(Work *work, const char *folder, const char *checkpoint) {
+static tc_status prepare(Work *work, const char *folder) {
     Job *job = &work->job;
-    REQUIRE(evolution.generations > 0 && evolution.brood > 0 && design.detectors > 0 &&
-                design.map_side > 0,
-            "--generations, --population, --detectors and --map must be above 0");
+    REQUIRE(evolution.generations > 0 && evolution.brood > 0 && design.sets > 0 &&
+                design.detectors > 0 && design.map_side > 0,
+            "--generations, --population, --sets, --detectors and --map must be above 0");
     evolution.is_plain = is_plain;
     evolution.seed = (uint64_t)shared_options.seed;
     evolution.cluster = ranks_cluster();
@@ -127,12 +89,15 @@ static tc_status prepare(Work *work, const char *folder, const char *checkpoint)
     TRY(job_open_dataset(job, folder));
     const tc_files *files = job->dataset->files;
     if (ranks_is_first()) {
-        TRY(check_output(output_path, files));
-        TRY(check_output(checkpoint, files));
+        TRY(job_check_output(output_path, NULL, files));
+        TRY(job_check_output(checkpoint_path(), NULL, files));
     }
     TRY(make_finder(work, folder));
-    if (resumes)
-        TRY(take_up(work, checkpoint));
+    if (checkpoint_is_wanted(ranks_listener())) {
+        TRY(tc_finder_resume(work->finder, checkpoint_path()));
+        listener_tell(ranks_listener(), "going on after %d generations",
+                      tc_finder_describe(work->finder)->generations);
+    }
     REQUIRE(!positive_name || tc_finder_set_positive(work->finder, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());
     TRY(options_open_device(tc_evolution_work(work->finder, &evolution, files->count),
@@ -158,44 +123,30 @@ static tc_status report(Work *work, double seconds) {
                                      "generations", info->generations, "fitness", info->fitness,
                                      "training_accuracy", work->report->accuracy));
     progress_erase();
-    printf(
-        "Wrote %s, after %d generations and %.1f s.\n"
-        "Its fitness is %.4f, and its accuracy on the training patches %.4f. Evolution has seen\n"
-        "them all, so judge it with `evaluate` on other patients.\n",
-        output_path, info->generations, seconds, info->fitness, work->report->accuracy);
+    printf("Wrote %s, after %d generations and %.1f s.\n"
+           "Its sets' mean fitness is %.4f, and its accuracy on the training patches %.4f.\n"
+           "Evolution has seen them all, so judge it with `evaluate` on other patients.\n",
+           output_path, info->generations, seconds, info->fitness, work->report->accuracy);
     return TC_OK;
 }
 
 static tc_status train_as_rank(const char *const *operands, size_t count) {
     (void)count;
     const double started = clock_seconds();
-    REQUIRE(output_path, "expected -o MODEL, the file to write");
-    AUTO_FREE char *checkpoint = memory_printf("%s.checkpoint", output_path);
-    if (!checkpoint)
-        return TC_OUT_OF_MEMORY;
+    TRY(checkpoint_name(output_path));
     DECLARE_WORK(work);
-    TRY(prepare(&work, operands[0], checkpoint));
+    TRY(prepare(&work, operands[0]));
 
-    Watch watch = {work.finder, checkpoint, clock_seconds()};
     evolution.progress = watch_generation;
-    evolution.context = &watch;
-    const struct sigaction stop = {.sa_handler = note_interruption, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    evolution.context = work.finder;
+    checkpoint_watch(ranks_is_first() ? save_finder : NULL, work.finder);
     const tc_status status =
         ranks_settle(tc_finder_evolve(work.finder, work.job.device, work.set, &evolution));
+    TRY(checkpoint_conclude(status, tc_finder_describe(work.finder)->generations, "generations"));
     if (!ranks_is_first())
-        return status;
-    if (status == TC_CANCELLED) {
-        TRY(tc_finder_save(work.finder, checkpoint));
-        return FAIL(
-            status,
-            "stopped after generation %d; %s has the best set so far, and --resume goes on from it",
-            tc_finder_describe(work.finder)->generations, checkpoint);
-    }
-    TRY(status);
+        return TC_OK;
     TRY(tc_finder_save(work.finder, output_path));
-    unlink(checkpoint);
+    checkpoint_remove();
     TRY(report(&work, clock_seconds() - started));
     return job_conclude(&work.job, "the model was trained on the others, and saved");
 }
@@ -205,8 +156,9 @@ static tc_status train(const char *const *operands, size_t count) {
 }
 
 static struct poptOption design_options[] = {
+    OPTION_WITH_DEFAULT("sets", INT, &design.sets, "of detectors, whose maps vote", "N"),
     OPTION_WITH_DEFAULT("detectors", INT, &design.detectors, "in a set", "N"),
-    OPTION("size", INT, &design.side, "a patch's side, 16 to 256 (default: the pictures' width)",
+    OPTION("size", INT, &design.side, "the side that patches get, 16 to 256 (default: half theirs)",
            "N"),
     OPTION_WITH_DEFAULT("map", INT, &design.map_side, "the Kohonen map's side", "N"),
     OPTION("window", STRING, &window_text, "for CT, in Hounsfield units (default: 40,400)",
@@ -214,12 +166,13 @@ static struct poptOption design_options[] = {
     POPT_TABLEEND};
 
 static struct poptOption evolution_options[] = {
-    OPTION_WITH_DEFAULT("generations", INT, &evolution.generations, "to breed", "N"),
+    OPTION_WITH_DEFAULT("generations", INT, &evolution.generations, "to breed for each set", "N"),
     OPTION_WITH_DEFAULT("population", INT, &evolution.brood, "children in each", "N"),
     OPTION("copies", INT, &evolution.copies,
-           "varied copies of each patch (default: about 10,000 in all)", "N"),
-    OPTION("plain", NONE, &is_plain, "take the patches as they are, as the talk does", NULL),
-    OPTION("resume", NONE, &resumes, "go on from MODEL.checkpoint", NULL),
+           "varied copies of each patch (default: about 5,000 in all)", "N"),
+    OPTION("plain", NONE, &is_plain, "do not vary the patches; with --sets 1, as in the talk",
+           NULL),
+    RESUME_OPTION,
     SEED_OPTION,
     POPT_TABLEEND};
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "bench.h"
-#include "detect/evolve.h"
+#include "detect/population.h"
 #include "harness/detectors.h"
 
 enum {
@@ -116,14 +116,17 @@ static tc_patch_set draw_set(Check *check, size_t count) {
 static tc_status run_generation(Bench *bench, tc_finder *finder, size_t count) {
     Check *check = &bench->check;
     const tc_patch_set set = draw_set(check, count);
+    const Syllabus syllabus = {.info = &finder->info, .set = &set, .copies = 1, .is_plain = true};
+    __attribute__((cleanup(crew_release))) Crew crew = {0};
     __attribute__((cleanup(population_release))) Population population = {0};
-    TRY(population_start(&population, finder, check->device, &set,
-                         &(tc_evolution){.brood = BROOD, .is_plain = true}));
+    TRY(crew_start(&crew, NULL, BROOD));
+    TRY(population_start(&population, finder_member(finder, 0), check->device, &syllabus, &crew));
     TRY(population_advance(&population));
     int *counts;
     TRY(check_counter(check, &population.jury.counter, population.fresh, &set.patches, &counts));
-    if (!(finder->info.fitness > 0.7 && finder->info.fitness <= 1))
-        return FAIL(TC_BAD_DATA, "the fitness on an easy task is %g", finder->info.fitness);
+    const double fitness = finder->info.sets[0].fitness;
+    if (!(fitness > 0.7 && fitness <= 1))
+        return FAIL(TC_BAD_DATA, "the fitness on an easy task is %g", fitness);
 
     json_object_set_new(bench->row, "items", json_integer(BROOD));
     TRY(bench_time(bench, "filter_seconds", filter_brood, &population));
@@ -147,17 +150,21 @@ static tc_status scan(void *context) {
 /* The slice is a mosaic of training patches, each of which must get what it gets alone. */
 static tc_status run_scan(Bench *bench, tc_finder *finder) {
     enum {
-        ACROSS = SLICE_SIDE / SIDE,
+        ACROSS = 7,
         COUNT = ACROSS * ACROSS
     };
     Check *check = &bench->check;
     const tc_patch_set set = draw_set(check, COUNT);
     TRY(tc_finder_evolve(finder, check->device, &set, &(tc_evolution){.generations = 1}));
-    uint8_t *pixels = ARENA_NEW(&check->arena, uint8_t, SLICE_SIDE * SLICE_SIDE);
-    for (size_t row = 0; row < COUNT * SIDE; row++)
-        memcpy(pixels + (row / SIDE / ACROSS * SIDE + row % SIDE) * SLICE_SIDE +
-                   row / SIDE % ACROSS * SIDE,
-               set.patches.pixels + row * SIDE, SIDE);
+    const size_t apart = round_up(SIDE, finder->info.scan_step);
+    uint8_t *pixels = check_bytes(check, SLICE_SIDE * SLICE_SIDE);
+    size_t corners[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        corners[i] = (i / ACROSS * SLICE_SIDE + i % ACROSS) * apart;
+        for (size_t y = 0; y < SIDE; y++)
+            memcpy(pixels + corners[i] + y * SLICE_SIDE, set.patches.pixels + (i * SIDE + y) * SIDE,
+                   SIDE);
+    }
     Scanning job = {finder,
                     check->device,
                     {pixels, SLICE_SIDE, SLICE_SIDE},
@@ -167,11 +174,9 @@ static tc_status run_scan(Bench *bench, tc_finder *finder) {
     TRY(tc_finder_predict(finder, check->device, &set.patches, *alone, labels));
     TRY(scan(&job));
     for (int i = 0; i < COUNT; i++)
-        if (job.probabilities[(i / ACROSS * SIDE + SIDE / 2) * SLICE_SIDE + i % ACROSS * SIDE +
-                              SIDE / 2] != alone[i][1])
+        if (job.probabilities[corners[i] + SIDE / 2 * (SLICE_SIDE + 1)] != (float)alone[i][1])
             return FAIL(TC_BAD_DATA, "the scan differs from the prediction for patch %d", i);
-    json_object_set_new(bench->row, "items",
-                        json_integer((SLICE_SIDE - SIDE + 1) * (SLICE_SIDE - SIDE + 1)));
+    json_object_set_new(bench->row, "items", json_integer(SLICE_SIDE * SLICE_SIDE));
     return bench_time(bench, "seconds", scan, &job);
 }
 
@@ -189,7 +194,8 @@ static tc_status run(Bench *bench) {
     if (patches)
         return run_filter(bench, patches);
     tc_finder *finder;
-    TRY(tc_finder_create(NULL, (const char *const[]){"dark", "bright"}, 2, &finder));
+    TRY(tc_finder_create(&(tc_finder_design){.side = SIDE}, (const char *const[]){"dark", "bright"},
+                         2, &finder));
     const tc_status status = rows ? run_generation(bench, finder, rows) : run_scan(bench, finder);
     tc_finder_destroy(finder);
     return status;

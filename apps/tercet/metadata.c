@@ -52,9 +52,10 @@ static tc_status print_finder(const char *path, json_t *facts) {
     const tc_finder_info *info = tc_finder_describe(finder);
     tc_status status = TC_OK;
     if (shared_options.json) {
-        const int failed = json_object_set_new(facts, "detectors", detectors_as_json(info));
+        const int failed = json_object_set_new(facts, "sets", detectors_as_json(info));
         status = output_json(failed ? NULL : json_incref(facts));
     } else {
+        json_object_del(facts, "sets");
         print_facts(facts);
         detectors_print(info);
     }

@@ -1,5 +1,6 @@
 /* Evolved detectors. Interval perceptrons slide over a square patch of bytes, and a Kohonen map
- * sorts the patch by how often each one fires. A finder is such a set of detectors with its map.
+ * sorts the patch by how often each one fires. A finder is several such sets of detectors, each
+ * with its map, whose answers are averaged.
  *
  * A finder lives on the host, and takes a device for each job. Threads may share one that none of
  * them evolves. patches.h works on users' files; docs/detect.md gives the method. */
@@ -19,7 +20,8 @@ enum {
     TC_MOST_TAP_WEIGHT = 7, /* either way */
     TC_LEAST_PATCH_SIDE = 16,
     TC_MOST_PATCH_SIDE = 256,
-    TC_MOST_DETECTORS = 64,
+    TC_MOST_DETECTORS = 64, /* in a set */
+    TC_MOST_DETECTOR_SETS = 32,
     TC_MOST_FINDER_CLASSES = 64,
     TC_MOST_FINDER_MAP_SIDE = 32,
     TC_MOST_BROOD = 1024,
@@ -55,14 +57,24 @@ tc_status tc_count_firings(tc_device *device, const tc_detector *detectors, int 
 
 /* Zero in any field means its default. */
 typedef struct tc_finder_design {
-    int detectors; /* 8 */
-    int side;      /* of a patch: 64 */
-    int span;      /* how many of a slice's pixels that side stands for: as many */
+    int sets;      /* 15 */
+    int detectors; /* in each: 8 */
+    int side;      /* of a patch: half the span, from 32 to 128; or a span below that */
+    int span;      /* how many of a slice's pixels that side stands for: as many, or 64 */
     int map_side;  /* 8 */
     tc_ct_window window;
 } tc_finder_design;
 
 typedef struct tc_finder tc_finder;
+
+typedef struct tc_detector_set {
+    const tc_detector *detectors; /* the best ever seen in its evolution */
+    bool
+        is_levelled; /* it sees patches brought to one brightness: all but sets 0, 3, 6 and so on */
+    int generations; /* bred so far */
+    double fitness;  /* its recognition rate on groups held out */
+    bool has_map;    /* so it votes; it has none while it evolves */
+} tc_detector_set;
 
 /* All of this is the finder's own memory. */
 typedef struct tc_finder_info {
@@ -70,11 +82,12 @@ typedef struct tc_finder_info {
     tc_fit fit;              /* makes a patch of a picture, once its values are scaled to 255 */
     const char *const *classes;
     int class_count;
-    int positive;                 /* what a scan looks for, or -1; chosen as for a classifier */
-    int generations;              /* bred so far */
-    const tc_detector *detectors; /* the best set ever seen */
-    double fitness;               /* of that set: its recognition rate on groups held out */
-    bool has_map;                 /* so it can predict; one saved during evolution has none */
+    int positive;  /* what a scan looks for, or -1; chosen as for a classifier */
+    int scan_step; /* pixels between the patches of a scan */
+    const tc_detector_set *sets;
+    int generations; /* of all sets together */
+    double fitness;  /* the mean of the sets that have begun */
+    int voters;      /* sets with a map; it takes one to predict */
 } tc_finder_info;
 
 /* Makes a finder that has yet to evolve, for two or more classes with distinct UTF-8 names. */
@@ -91,6 +104,10 @@ tc_status tc_finder_set_positive(tc_finder *finder, const char *name);
 tc_status tc_finder_save(const tc_finder *finder, const char *path);
 tc_status tc_finder_load(const char *path, tc_finder **finder);
 tc_status tc_finder_decode(const void *bytes, size_t size, tc_finder **finder);
+
+/* Takes over the sets of a saved finder. TC_BAD_DATA if that has another design or other classes.
+ */
+tc_status tc_finder_resume(tc_finder *finder, const char *path);
 
 /* Writes, for each patch, a probability for every class and a label. */
 tc_status tc_finder_predict(const tc_finder *finder, tc_device *device, const tc_patches *patches,
@@ -110,9 +127,9 @@ typedef struct tc_patch_set {
 
 /* Zero in any field means its default. */
 typedef struct tc_evolution {
-    int generations; /* in all, with those already bred: 200 */
+    int generations; /* of each set, with those already bred: 40 */
     int brood;       /* children in each: 64 */
-    int copies;      /* of each patch, varied at random: enough for about 10,000 in all, up to 8 */
+    int copies;      /* of each patch, varied at random: enough for about 5,000 in all, up to 8 */
     bool is_plain;   /* the patches as they are, once each */
     uint64_t seed;
     /* Its ranks share each brood by their speed. All give the same finder, set and settings. */
@@ -130,8 +147,8 @@ tc_status tc_evolution_check(const tc_evolution *evolution);
 /* About how many multiply-adds evolving on `count` patches is worth. */
 double tc_evolution_work(const tc_finder *finder, const tc_evolution *evolution, size_t count);
 
-/* Breeds the generations that are left, and then makes the best set's map. A stopped run makes one
- * too, and fails with TC_CANCELLED. Going on from there gives what an unbroken run does, or
+/* For each set in turn, breeds the generations that are left and makes its map. A stopped run makes
+ * one too, and fails with TC_CANCELLED. Going on from there gives what an unbroken run does, or
  * TC_BAD_DATA if the set or the settings differ. A seed and a kind of device give the same finder
  * with any number of threads or ranks. */
 tc_status tc_finder_evolve(tc_finder *finder, tc_device *device, const tc_patch_set *set,
@@ -144,8 +161,9 @@ typedef struct tc_slice {
     int width, height;     /* at least a patch's side */
 } tc_slice;
 
-/* Writes, for each pixel, the positive class's probability for the patch around it, or else for the
- * nearest that fits. Each window is tested once, however many patches share it. */
+/* Writes, for each pixel, the positive class's probability for the nearest of the patches that
+ * start at multiples of `scan_step`. Windows are tested once for all the patches that share them.
+ */
 tc_status tc_finder_scan(const tc_finder *finder, tc_device *device, const tc_slice *slice,
                          float *probabilities);
 
@@ -176,7 +194,7 @@ typedef struct tc_heat {
 tc_status tc_heat_smooth(const tc_heat *heat, int patch_side);
 
 /* Adds a region for each hill that reaches `threshold`: the connected pixels near its top. One
- * whose box meets that of a region in the slice before joins it, so give a stack's in order. */
+ * whose box meets those of regions in the slice before joins them, so give a stack's in order. */
 tc_status tc_regions_add(tc_regions *regions, const tc_heat *heat, double threshold);
 void tc_regions_clear(tc_regions *regions);
 

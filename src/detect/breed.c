@@ -3,8 +3,6 @@
 #include "device/grid.h"
 
 enum {
-    /* A narrower interval could tell patients apart by which greys their scans happen to use. */
-    LEAST_WIDTH = 24,
     LARGEST_STEP = 20
 };
 
@@ -22,13 +20,13 @@ static int random_step(Random *random) {
 }
 
 static void set_interval(tc_tap *tap, int low, int high) {
-    tap->low = (uint8_t)larger(0, smaller(low, UINT8_MAX + 1 - LEAST_WIDTH));
-    tap->high = (uint8_t)smaller(UINT8_MAX, larger(high, tap->low + LEAST_WIDTH - 1));
+    tap->low = (uint8_t)larger(0, smaller(low, UINT8_MAX + 1 - LEAST_INTERVAL));
+    tap->high = (uint8_t)smaller(UINT8_MAX, larger(high, tap->low + LEAST_INTERVAL - 1));
 }
 
 static tc_tap random_tap(Random *random) {
     const int centre = random_from(random, 0, UINT8_MAX);
-    const int reach = random_from(random, LEAST_WIDTH / 2, 80);
+    const int reach = random_from(random, LEAST_INTERVAL / 2, 80);
     tc_tap tap = {.weight = 2};
     set_interval(&tap, centre - reach, centre + reach);
     return tap;

@@ -5,6 +5,11 @@
 #include "core/random.h"
 #include "tercet/detect.h"
 
+enum {
+    /* A narrower interval could tell patients apart by which greys their scans happen to use. */
+    LEAST_INTERVAL = 24
+};
+
 /* One that looks for a flat area, an edge or a spot, at random grey levels. */
 tc_detector breed_founder(Random *random);
 

@@ -6,7 +6,8 @@
 #include "device/keepsakes.h"
 
 enum {
-    STAGING_WORDS = 1 << 20
+    STAGING_WORDS = 1 << 20,
+    MOST_AT_ONCE = TC_MOST_DETECTOR_SETS * TC_MOST_DETECTORS
 };
 
 tc_status counter_check_patches(const tc_patches *patches) {
@@ -89,8 +90,8 @@ tc_status counter_run(Counter *counter, const tc_detector *detectors, int count)
 
 tc_status tc_count_firings(tc_device *device, const tc_detector *detectors, int detector_count,
                            const tc_patches *patches, int *counts) {
-    REQUIRE(detector_count >= 1 && detector_count <= TC_MOST_BROOD,
-            "1 to %d detectors can be counted at once", TC_MOST_BROOD);
+    REQUIRE(detector_count >= 1 && detector_count <= MOST_AT_ONCE,
+            "1 to %d detectors can be counted at once", MOST_AT_ONCE);
     TRY(firings_check_detectors(detectors, detector_count));
     TRY(counter_check_patches(patches));
     if (patches->count == 0)

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "core/hash.h"
 #include "core/memory.h"
-#include "detect/finder.h"
+#include "detect/levels.h"
 #include "device/grid.h"
 
 /* Patients differ in how much contrast agent has arrived, and scanners in their noise. */
@@ -14,7 +13,8 @@ enum {
     MOST_UPTAKE = 160,
     MOST_GAIN = 10, /* per cent, either way */
     MOST_OFFSET = 5,
-    MOST_NOISE = 20
+    MOST_NOISE = 20,
+    NOISE_STARTS = 1 << 14 /* places in one run of random bytes where a copy's noise may begin */
 };
 
 typedef int Tallies[TC_MOST_FINDER_CLASSES][FOLDS];
@@ -129,52 +129,72 @@ static int either_way(Random *random, int most) {
     return (int)random_below(random, 2 * most + 1) - most;
 }
 
-/* Mirrors and turns the patch, and changes its greys. What the window clipped stays clipped. */
-static void vary(const uint8_t *patch, int side, Random *random, uint8_t *copy) {
-    const int gain = 100 + either_way(random, MOST_GAIN);
-    const int uptake = LEAST_UPTAKE + (int)random_below(random, MOST_UPTAKE - LEAST_UPTAKE + 1);
-    const int offset = either_way(random, MOST_OFFSET);
-    const int noise = (int)random_below(random, MOST_NOISE + 1);
-    const uint32_t turn = random_word(random) & 7;
-    const uint64_t key = (uint64_t)random_word(random) << 32;
-    const int across = (turn & 1 ? -1 : 1) * (turn & 4 ? side : 1);
-    const int down = (turn & 2 ? -1 : 1) * (turn & 4 ? 1 : side);
+/* Mirrors and turns the patch, in one of the eight ways. */
+static void turn(const uint8_t *patch, int side, uint32_t way, uint8_t *restrict copy) {
+    const int across = (way & 1 ? -1 : 1) * (way & 4 ? side : 1);
+    const int down = (way & 2 ? -1 : 1) * (way & 4 ? 1 : side);
     patch -= (smaller(across, 0) + smaller(down, 0)) * (side - 1);
     for (int y = 0; y < side; y++)
-        for (int x = 0; x < side; x++) {
-            const int grey = patch[y * down + x * across];
-            const int speck = (int)((hash_mix(key + y * side + x) >> 48) * (2 * noise + 1) >> 16);
-            const int lifted = grey + larger(grey - UNENHANCED, 0) * (uptake - 100) / 100;
-            const int varied = lifted * gain / 100 + offset + speck - noise;
-            const bool is_clipped = grey == 0 || grey == UINT8_MAX;
-            *copy++ = (uint8_t)(is_clipped ? grey : larger(0, smaller(varied, UINT8_MAX)));
-        }
+        for (int x = 0; x < side; x++)
+            *copy++ = patch[y * down + x * across];
 }
 
-tc_status course_plan(const tc_finder *finder, const tc_patch_set *set,
-                      const tc_evolution *evolution, Course *course, uint8_t **pixels) {
-    const tc_patches *patches = &set->patches;
-    const size_t area = (size_t)patches->side * patches->side;
-    Random random;
-    random_seed(&random, evolution->seed);
-    AUTO_FREE uint8_t *folds = NULL;
-    TRY(ALLOCATE(folds, patches->count));
-    Tallies next_rows;
-    TRY(deal(&finder->info, set, &random, evolution->listener, folds, next_rows));
-    *course = (Course){.classes = finder->info.class_count};
-    lay_out(course, next_rows, evolution->copies);
+/* What the window clipped stays clipped. All fits in 16 bits, where the loop vectorises best. */
+static void change_greys(uint8_t *restrict pixels, size_t area, const uint8_t *specks,
+                         Random *random) {
+    const uint8_t gain = (uint8_t)(100 + either_way(random, MOST_GAIN));
+    const uint8_t uptake =
+        (uint8_t)(LEAST_UPTAKE + random_below(random, MOST_UPTAKE - LEAST_UPTAKE + 1));
+    const int noise = (int)random_below(random, MOST_NOISE + 1);
+    const uint8_t spread = (uint8_t)(2 * noise + 1);
+    const int16_t offset = (int16_t)(either_way(random, MOST_OFFSET) - noise);
+    specks += random_below(random, NOISE_STARTS);
+    for (size_t i = 0; i < area; i++) {
+        const uint8_t grey = pixels[i];
+        const uint8_t base = grey < UNENHANCED ? grey : UNENHANCED;
+        const uint16_t lifted = base + (uint16_t)((grey - base) * uptake) / 100;
+        const int16_t varied = (int16_t)((uint16_t)(lifted * gain) / 100 + offset +
+                                         (uint16_t)(specks[i] * spread) / 256);
+        const uint8_t kept = varied < 0 ? 0 : varied > UINT8_MAX ? UINT8_MAX : (uint8_t)varied;
+        pixels[i] = grey == 0 || grey == UINT8_MAX ? grey : kept;
+    }
+}
 
+static void make_copy(const Syllabus *syllabus, size_t patch, const uint8_t *specks, Random *random,
+                      uint8_t *copy) {
+    const int side = syllabus->set->patches.side;
+    const size_t area = (size_t)side * side;
+    turn(syllabus->set->patches.pixels + patch * area, side,
+         syllabus->is_plain ? 0 : random_word(random), copy);
+    if (!syllabus->is_plain)
+        change_greys(copy, area, specks, random);
+    if (syllabus->is_levelled)
+        level_patch(copy, side, copy);
+}
+
+tc_status course_plan(const Syllabus *syllabus, Course *course, uint8_t **pixels) {
+    const tc_patch_set *set = syllabus->set;
+    const size_t area = (size_t)set->patches.side * set->patches.side;
+    Random random;
+    random_seed(&random, syllabus->seed);
+    AUTO_FREE uint8_t *folds = NULL;
+    TRY(ALLOCATE(folds, set->patches.count));
+    Tallies next_rows;
+    TRY(deal(syllabus->info, set, &random, syllabus->listener, folds, next_rows));
+    *course = (Course){.classes = syllabus->info->class_count};
+    lay_out(course, next_rows, syllabus->copies);
+
+    AUTO_FREE uint8_t *specks = NULL;
+    TRY(ALLOCATE(specks, NOISE_STARTS + area));
+    for (size_t i = 0; i < NOISE_STARTS + area; i++)
+        specks[i] = (uint8_t)random_word(&random);
     *pixels = memory_zeroed(course->rows, area);
     if (!*pixels)
         return TC_OUT_OF_MEMORY;
-    for (size_t i = 0; i < patches->count; i++)
-        for (int copy = 0; copy < evolution->copies; copy++) {
-            uint8_t *row = *pixels + next_rows[set->labels[i]][folds[i]]++ * area;
-            if (evolution->is_plain)
-                memcpy(row, patches->pixels + i * area, area);
-            else
-                vary(patches->pixels + i * area, patches->side, &random, row);
-        }
+    for (size_t i = 0; i < set->patches.count; i++)
+        for (int copy = 0; copy < syllabus->copies; copy++)
+            make_copy(syllabus, i, specks, &random,
+                      *pixels + next_rows[set->labels[i]][folds[i]]++ * area);
     return TC_OK;
 }
 

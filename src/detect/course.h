@@ -22,9 +22,18 @@ typedef struct Course {
     Bounds bounds[(FOLDS + 1) * TC_MOST_FINDER_CLASSES]; /* [fold][class], without gaps */
 } Course;
 
-/* `evolution` has no defaults left. The caller frees the rows' pixels. */
-tc_status course_plan(const tc_finder *finder, const tc_patch_set *set,
-                      const tc_evolution *evolution, Course *course, uint8_t **pixels);
+/* What one set's course is made from. */
+typedef struct Syllabus {
+    const tc_finder_info *info;
+    const tc_patch_set *set;
+    int copies;
+    bool is_plain, is_levelled;
+    uint64_t seed;
+    tc_listener listener;
+} Syllabus;
+
+/* The caller frees the rows' pixels. */
+tc_status course_plan(const Syllabus *syllabus, Course *course, uint8_t **pixels);
 
 /* Draws rows that the fold does not hold out, from each class in turn. */
 void course_sample(const Course *course, int fold, Random *random, int count, int *rows);

@@ -4,7 +4,6 @@
 
 #include "core/hash.h"
 #include "core/memory.h"
-#include "detect/finder.h"
 #include "ops/kohonen.h"
 
 enum {
@@ -174,17 +173,17 @@ static int count_sets_that_fit(const Jury *jury) {
     return larger((int)fmin(fmin(room, 0x1p26) / floats, jury->most_sets), 1);
 }
 
-tc_status jury_start(Jury *jury, tc_device *device, const tc_finder *finder,
-                     const tc_patch_set *set, const tc_evolution *evolution, int slots) {
-    *jury = (Jury){.design = finder->info.design,
-                   .seed = evolution->seed,
-                   .most_sets = evolution->brood,
+tc_status jury_start(Jury *jury, tc_device *device, const Syllabus *syllabus, int most_sets,
+                     int slots) {
+    *jury = (Jury){.design = syllabus->info->design,
+                   .seed = syllabus->seed,
+                   .most_sets = most_sets,
                    .store = {.device = device},
                    .hearing = {.store = {.device = device}, .sequence = {.device = device}}};
-    TRY(course_plan(finder, set, evolution, &jury->course, &jury->pixels));
+    TRY(course_plan(syllabus, &jury->course, &jury->pixels));
     const int rows = jury->course.rows;
     const int pitch = round_up(rows, bundle_size(device));
-    const int most_fresh = larger(evolution->brood, jury->design.detectors);
+    const int most_fresh = larger(most_sets, jury->design.detectors);
     Store *store = &jury->store;
     jury->pool = (Pool){store_floats(store, (size_t)slots * pitch), rows, pitch};
     jury->fresh_slots = store_floats(store, most_fresh);
@@ -236,23 +235,23 @@ tc_status jury_judge(Jury *jury, const int *slots, int sets, double *fitness) {
     return TC_OK;
 }
 
-tc_status jury_make_map(Jury *jury, tc_finder *finder) {
+tc_status jury_make_map(Jury *jury, const Member *member) {
     const int columns = jury->design.detectors;
     const size_t nodes = nodes_of(jury);
     int slots[TC_MOST_DETECTORS];
     for (int d = 0; d < columns; d++)
         slots[d] = d;
-    TRY(jury_count(jury, finder->parents, slots, columns));
+    TRY(jury_count(jury, member->parents, slots, columns));
     TRY(convene(jury, &THOROUGH, 1));
     TRY(hear(&jury->hearing, slots, columns));
     jury->hearing.sets = 0; /* it is no hearing for jury_judge */
 
-    TRY(slice_read(jury->moments, finder->moments, (size_t)2 * columns));
-    TRY(slice_read(jury->hearing.codebooks, finder->codebook, nodes * columns));
+    TRY(slice_read(jury->moments, member->moments, (size_t)2 * columns));
+    TRY(slice_read(jury->hearing.codebooks, member->codebook, nodes * columns));
     const size_t pitch = ballot_pitch(jury->store.device, (int)nodes);
     for (int c = 0; c < jury->course.classes; c++)
-        TRY(slice_read(slice_after(jury->hearing.shares, c * pitch), finder->shares + c * nodes,
+        TRY(slice_read(slice_after(jury->hearing.shares, c * pitch), member->shares + c * nodes,
                        nodes));
-    finder->info.has_map = true;
+    member->facts->has_map = true;
     return TC_OK;
 }

@@ -6,6 +6,7 @@
 
 #include "detect/counter.h"
 #include "detect/course.h"
+#include "detect/finder.h"
 
 /* The launches that train and score the maps of so many sets, and what they work in. */
 typedef struct Hearing {
@@ -28,9 +29,9 @@ typedef struct Jury {
     Hearing hearing;
 } Jury;
 
-/* `evolution` has no defaults left. Release the jury whether or not this succeeds. */
-tc_status jury_start(Jury *jury, tc_device *device, const tc_finder *finder,
-                     const tc_patch_set *set, const tc_evolution *evolution, int slots);
+/* Release the jury whether or not this succeeds. */
+tc_status jury_start(Jury *jury, tc_device *device, const Syllabus *syllabus, int most_sets,
+                     int slots);
 void jury_release(Jury *jury);
 
 /* Counts at most a brood or a set of detectors into these slots, without waiting. */
@@ -39,7 +40,7 @@ tc_status jury_count(Jury *jury, const tc_detector *detectors, const int *slots,
 /* A set's fitness does not depend on which others are judged with it. */
 tc_status jury_judge(Jury *jury, const int *slots, int sets, double *fitness);
 
-/* Gives the finder a map for its best set, from all the rows. This overwrites the first slots. */
-tc_status jury_make_map(Jury *jury, tc_finder *finder);
+/* Gives the member a map for its best set, from all the rows. This overwrites the first slots. */
+tc_status jury_make_map(Jury *jury, const Member *member);
 
 #endif

@@ -47,7 +47,7 @@ tc_status tc_heat_smooth(const tc_heat *heat, int patch_side) {
     return TC_OK;
 }
 
-/* ---- Regions ---- */
+/* ---- Hills ---- */
 
 typedef struct Search {
     const tc_heat *heat;
@@ -92,9 +92,12 @@ static void merge(tc_region *into, const tc_region *part) {
     into->x += share * (part->x - into->x);
     into->y += share * (part->y - into->y);
     into->slice += share * (part->slice - into->slice);
-    into->box = (tc_box){
-        smaller(a.left, b.left),    smaller(a.top, b.top), larger(a.right, b.right),
-        larger(a.bottom, b.bottom), a.first_slice,         larger(a.last_slice, b.last_slice)};
+    into->box = (tc_box){smaller(a.left, b.left),
+                         smaller(a.top, b.top),
+                         larger(a.right, b.right),
+                         larger(a.bottom, b.bottom),
+                         smaller(a.first_slice, b.first_slice),
+                         larger(a.last_slice, b.last_slice)};
     into->score = fmax(into->score, part->score);
     into->mass += part->mass;
 }
@@ -132,22 +135,66 @@ static bool climb(const Search *search, int peak, tc_region *region) {
     return stands_alone;
 }
 
-static tc_status join_or_append(tc_regions *regions, const tc_region *region) {
-    for (tc_region *other = regions->items; other < regions->items + regions->count; other++) {
-        const tc_box a = other->box;
-        const tc_box b = region->box;
-        if (a.last_slice + 1 == b.first_slice && a.left <= b.right && b.left <= a.right &&
-            a.top <= b.bottom && b.top <= a.bottom) {
-            merge(other, region);
-            return TC_OK;
+/* ---- From slice to slice ---- */
+
+/* A region that reached the slice before: its box then, and the region that it is now part of. */
+typedef struct Stub {
+    tc_box box;
+    size_t region;
+} Stub;
+
+typedef struct Stubs {
+    Stub *items;
+    size_t count;
+} Stubs;
+
+static void list_stubs(const tc_regions *regions, int slice, Stubs *stubs) {
+    for (size_t i = 0; i < regions->count; i++)
+        if (regions->items[i].box.last_slice + 1 == slice)
+            stubs->items[stubs->count++] = (Stub){regions->items[i].box, i};
+}
+
+static bool overlap(tc_box a, tc_box b) {
+    return a.left <= b.right && b.left <= a.right && a.top <= b.bottom && b.top <= a.bottom;
+}
+
+/* Leaves the absorbed region without mass. */
+static void absorb(tc_regions *regions, const Stubs *stubs, size_t into, size_t absorbed) {
+    merge(&regions->items[into], &regions->items[absorbed]);
+    regions->items[absorbed].mass = 0;
+    for (Stub *stub = stubs->items; stub < stubs->items + stubs->count; stub++)
+        stub->region = stub->region == absorbed ? into : stub->region;
+}
+
+/* An organ may fork from one slice to the next, or its branches may meet. */
+static tc_status add_hill(tc_regions *regions, const Stubs *stubs, const tc_region *hill) {
+    const Stub *first = NULL;
+    for (const Stub *stub = stubs->items; stub < stubs->items + stubs->count; stub++) {
+        if (!overlap(stub->box, hill->box))
+            continue;
+        if (!first) {
+            first = stub;
+            merge(&regions->items[first->region], hill);
+        } else if (stub->region != first->region) {
+            absorb(regions, stubs, first->region, stub->region);
         }
     }
+    if (first)
+        return TC_OK;
     tc_region *items = memory_resized(regions->items, regions->count + 1, sizeof *items);
     if (!items)
         return TC_OUT_OF_MEMORY;
     regions->items = items;
-    items[regions->count++] = *region;
+    items[regions->count++] = *hill;
     return TC_OK;
+}
+
+static void drop_absorbed(tc_regions *regions) {
+    size_t kept = 0;
+    for (size_t i = 0; i < regions->count; i++)
+        if (regions->items[i].mass > 0)
+            regions->items[kept++] = regions->items[i];
+    regions->count = kept;
 }
 
 tc_status tc_regions_add(tc_regions *regions, const tc_heat *heat, double threshold) {
@@ -166,19 +213,27 @@ tc_status tc_regions_add(tc_regions *regions, const tc_heat *heat, double thresh
             peaks[count++] = pixel;
     qsort_r(peaks, count, sizeof *peaks, hottest_first, heat->values);
 
+    AUTO_FREE Stub *earlier = NULL;
+    TRY(ALLOCATE(earlier, regions->count + 1));
+    Stubs stubs = {earlier, 0};
+    list_stubs(regions, heat->slice, &stubs);
     const Search search = {heat, claims, queue};
-    for (int i = 0; i < count; i++) {
-        tc_region region;
-        if (!claims[peaks[i]] && climb(&search, peaks[i], &region))
-            TRY(join_or_append(regions, &region));
+    tc_status status = TC_OK;
+    for (int i = 0; i < count && status == TC_OK; i++) {
+        tc_region hill;
+        if (!claims[peaks[i]] && climb(&search, peaks[i], &hill))
+            status = add_hill(regions, &stubs, &hill);
     }
-    return TC_OK;
+    drop_absorbed(regions);
+    return status;
 }
 
 void tc_regions_clear(tc_regions *regions) {
     memory_free(regions->items);
     *regions = (tc_regions){0};
 }
+
+/* ---- Judging ---- */
 
 static bool holds(tc_box box, const tc_region *region) {
     const long x = lround(region->x);

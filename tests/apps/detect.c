@@ -8,16 +8,17 @@ static void set_up(void) {
 TestSuite(detect, .init = set_up, .fini = scratch_leave);
 
 #define TRAIN                                                                                      \
-    "tercet-detect train train --size 32 --population 12 --copies 2 --device simd --threads 1 "
+    "tercet-detect train train --sets 6 --population 12 --copies 2 --device simd --threads 1 "
 
 Test(detect, trains_predicts_scans_and_shows_its_detectors) {
-    shell(0, TRAIN "-o model --generations 15 --group 'synthetic-(.)'; tercet draw patches test "
+    shell(0, TRAIN "-o model --generations 10 --group 'synthetic-(.)'; tercet draw patches test "
                    "--count 40 --seed 2");
     cr_assert_gt(number_at(shell_json("tercet-detect evaluate model test --json"), "accuracy"),
                  0.9);
     shell(0, "cp test/kidney/synthetic-1.png =a.png; echo =a.png | tercet-detect predict model -");
     ASSERT_CONTAINS(out, "file,label,kidney,other\n'=a.png,kidney,0.");
     shell(0, "tercet inspect model");
+    ASSERT_CONTAINS(out, "set 3, on levelled patches: fitness 0.");
     ASSERT_CONTAINS(out, "detector 8 fires when the sum is above");
 
     /* The model sees patches at half their size, but the regions are in the slice's own pixels. */
@@ -49,10 +50,12 @@ Test(detect, refuses_before_it_trains) {
 }
 
 Test(detect, saves_when_interrupted_and_resumes_to_the_same_model) {
-    shell(1, TRAIN "-o model --generations 1000000 2>log & until grep -qs generation log; do sleep "
+    shell(1, TRAIN "-o model --size 16 --sets 2 --generations 1000000 2>log & until grep -qs "
+                   "generation log; do sleep "
                    "0.01; done; kill $!; wait $!");
-    shell(0, "n=$(($(sed -n 's/.*after generation \\([0-9]*\\);.*/\\1/p' log) + 3));" TRAIN
-             "-o model --generations $n --resume;" TRAIN
-             "-o unbroken --generations $n; cmp model unbroken; test ! -e model.checkpoint");
-    ASSERT_CONTAINS(err, "going on after generation");
+    shell(0, "n=$(($(sed -n 's/.*stopped after \\([0-9]*\\) gen.*/\\1/p' log) + 3));" TRAIN
+             "-o model --size 16 --sets 2 --generations $n --resume;" TRAIN
+             "-o unbroken --size 16 --sets 2 --generations $n; cmp model unbroken; test ! -e "
+             "model.checkpoint");
+    ASSERT_CONTAINS(err, "going on after");
 }

@@ -31,7 +31,8 @@ TestSuite(ranks, .init = set_up, .fini = scratch_leave);
 
 #define MPIRUN "timeout 60 " MPIEXEC " --bind-to none "
 #define EVOLVE                                                                                     \
-    "tercet-detect train train --size 16 --population 13 --copies 1 --generations 12 --device "    \
+    "tercet-detect train train --size 16 --population 13 --copies 1 --sets 2 --generations 6 "     \
+    "--device "                                                                                    \
     "simd "
 
 Test(ranks, evolve_the_same_model_however_many) {

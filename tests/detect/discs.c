@@ -44,7 +44,7 @@ void discs_draw(uint64_t seed) {
 tc_finder *discs_finder(void) {
     tc_finder *finder;
     const tc_finder_design design = {
-        .detectors = 3, .side = SIDE, .map_side = 4, .window = {40, 400}};
+        .sets = 2, .detectors = 3, .side = SIDE, .map_side = 4, .window = {40, 400}};
     ASSERT_OK(tc_finder_create(&design, (const char *const[]){"other", "disc"}, 2, &finder));
     return finder;
 }

@@ -1,14 +1,13 @@
-#include "detect/evolve.h"
-
-#include "core/fault.h"
 #include "core/memory.h"
+#include "detect/course.h"
+#include "detect/crew.h"
 #include "discs.h"
 
 TestSuite(evolve, .init = discs_set_up, .fini = discs_tear_down);
 
 typedef struct Watch {
     const tc_finder *finder;
-    double fitness;
+    double fitness[2];
     int last_generation;
 } Watch;
 
@@ -16,13 +15,15 @@ static bool watch_generation(void *context, double done) {
     (void)done;
     Watch *watch = context;
     const tc_finder_info *info = tc_finder_describe(watch->finder);
-    cr_assert_geq(info->fitness, watch->fitness, "the best set was lost");
-    watch->fitness = info->fitness;
+    for (int i = 0; i < 2; i++) {
+        cr_assert_geq(info->sets[i].fitness, watch->fitness[i], "the best set was lost");
+        watch->fitness[i] = info->sets[i].fitness;
+    }
     return info->generations != watch->last_generation;
 }
 
 static tc_status evolve_until(tc_finder *finder, int generations, int last_generation) {
-    Watch watch = {finder, 0, last_generation};
+    Watch watch = {finder, {0}, last_generation};
     tc_evolution evolution = discs_evolution(generations);
     evolution.progress = watch_generation;
     evolution.context = &watch;
@@ -41,16 +42,23 @@ Test(evolve, goes_on_from_a_saved_stop_as_if_unbroken) {
     tc_finder *whole = discs_finder();
     tc_finder *broken = discs_finder();
     ASSERT_OK(evolve_until(whole, 9, 0));
-    ASSERT_FAILS(evolve_until(broken, 9, 3), TC_CANCELLED, "after 3 of 9");
+    ASSERT_FAILS(evolve_until(broken, 9, 3), TC_CANCELLED, "after 3 of 18");
+    cr_assert_eq(tc_finder_describe(broken)->voters, 1);
     cr_assert_gt(discs_accuracy(broken), 0.8);
     ASSERT_OK(tc_finder_save(broken, "checkpoint"));
     tc_finder_destroy(broken);
-    ASSERT_OK(tc_finder_load("checkpoint", &broken));
+    broken = discs_finder();
+    ASSERT_OK(tc_finder_resume(broken, "checkpoint"));
+    ASSERT_FAILS(evolve_until(broken, 9, 9), TC_CANCELLED, "after 9 of 18");
+    ASSERT_FAILS(evolve_until(broken, 9, 11), TC_CANCELLED, "after 11 of 18");
     ASSERT_OK(evolve_until(broken, 9, 0));
     assert_same_files(whole, broken);
 
     discs.pixels[7][7]++;
     ASSERT_FAILS(evolve_until(broken, 12, 0), TC_BAD_DATA, "other patches");
+    tc_finder_destroy(broken);
+    ASSERT_OK(tc_finder_create(NULL, (const char *const[]){"other", "disc"}, 2, &broken));
+    ASSERT_FAILS(tc_finder_resume(broken, "checkpoint"), TC_BAD_DATA, "other settings");
     tc_finder_destroy(whole);
     tc_finder_destroy(broken);
 }
@@ -74,8 +82,9 @@ Test(evolve, trains_no_map_on_the_patients_that_score_it) {
     tc_finder *finder = discs_finder();
     Course course;
     AUTO_FREE uint8_t *rows = NULL;
-    ASSERT_OK(course_plan(finder, &discs.set, &(tc_evolution){.copies = 1, .is_plain = true},
-                          &course, &rows));
+    const Syllabus syllabus = {
+        .info = tc_finder_describe(finder), .set = &discs.set, .copies = 1, .is_plain = true};
+    ASSERT_OK(course_plan(&syllabus, &course, &rows));
     int held_in_all = 0;
     for (int fold = 0; fold < FOLDS; fold++) {
         bool is_held[7] = {false};
@@ -101,53 +110,34 @@ Test(evolve, refuses_what_it_cannot_judge) {
                  TC_INVALID, "children");
     discs.set.patches.count = 3;
     ASSERT_FAILS(evolve_until(finder, 1, 0), TC_BAD_DATA, "class disc needs at least two");
+    for (int i = 0; i < 3 * SIDE * SIDE; i++)
+        discs.pixels[i / (SIDE * SIDE)][i % (SIDE * SIDE)] = (uint8_t)(i % 16);
+    ASSERT_FAILS(evolve_until(finder, 1, 0), TC_BAD_DATA, "only from 0 to 15");
     discs.set.patches.count = TC_MOST_PATCHES + 1;
     ASSERT_FAILS(evolve_until(finder, 1, 0), TC_TOO_LARGE, "limit");
     tc_finder_destroy(finder);
 }
 
+/* The other two ranks take 1 and 500 seconds a child. */
+static tc_status hear_the_others(void *crew, void *values, size_t count, tc_reduction reduction) {
+    (void)reduction;
+    const int *shares = ((Crew *)crew)->shares;
+    double *seconds = (double *)values + count - 4;
+    seconds[1] = shares[1];
+    seconds[2] = 500 * shares[2];
+    return TC_OK;
+}
+
 Test(evolve, gives_faster_ranks_more) {
-    int shares[3];
-    share_by_pace((const double[]){3, 1, 500}, 3, 64, shares);
-    cr_assert(shares[0] == 16 && shares[1] == 48 && shares[2] == 0);
-}
-
-static tc_status do_everything(void) {
-    tc_finder *finder;
-    const tc_finder_design design = {.detectors = 1, .side = SIDE, .map_side = 2};
-    TRY(tc_finder_create(&design, (const char *const[]){"a", "b"}, 2, &finder));
-    float heat[SIDE * SIDE];
-    tc_regions regions = {0};
-    const tc_heat plane = {heat, SIDE, SIDE, 0};
-    discs.set.patches.count = 6;
-    tc_status status = tc_finder_evolve(finder, device, &discs.set,
-                                        &(tc_evolution){.generations = 1, .brood = 8, .copies = 1});
-    if (status == TC_OK)
-        status =
-            tc_finder_predict(finder, device, &discs.set.patches, (double[12]){0}, (int[6]){0});
-    if (status == TC_OK)
-        status = tc_finder_scan(finder, device, &(tc_slice){*discs.pixels, SIDE, SIDE}, heat);
-    if (status == TC_OK)
-        status = tc_heat_smooth(&plane, SIDE);
-    if (status == TC_OK)
-        status = tc_regions_add(&regions, &plane, 1e-6);
-    tc_regions_clear(&regions);
-    tc_finder_destroy(finder);
-    return status;
-}
-
-Test(evolve, reports_each_failed_allocation_and_leaks_nothing) {
-    ASSERT_OK(do_everything()); /* the device keeps its workspaces */
-    const long resources = fault_live_resources();
-    for (long nth = 1;; nth++) {
-        fault_schedule(nth);
-        const tc_status status = do_everything();
-        const bool was_struck = !fault_is_pending();
-        fault_schedule(0);
-        cr_assert_eq(status, was_struck ? TC_OUT_OF_MEMORY : TC_OK, "step %ld: %s", nth,
-                     tc_error_message());
-        cr_assert_eq(fault_live_resources(), resources, "step %ld leaked", nth);
-        if (!was_struck)
-            break;
+    __attribute__((cleanup(crew_release))) Crew crew = {0};
+    const tc_cluster cluster = {.size = 3, .reduce = hear_the_others, .context = &crew};
+    ASSERT_OK(crew_start(&crew, &cluster, 64));
+    for (int generation = 0; generation < 3; generation++) {
+        int first;
+        int count;
+        crew_divide(&crew, &first, &count);
+        ASSERT_OK(crew_meet(&crew, 3. * count));
     }
+    cr_assert(crew.shares[0] == 16 && crew.shares[1] == 48 && crew.shares[2] == 0);
+    cr_assert(crew_judge_of(&crew, 15) == 0 && crew_judge_of(&crew, 16) == 1);
 }

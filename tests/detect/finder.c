@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "core/memory.h"
+#include "detect/levels.h"
 #include "discs.h"
 
 TestSuite(finder, .init = discs_set_up, .fini = discs_tear_down);
@@ -20,6 +21,18 @@ Test(finder, counts_the_windows_that_fire) {
                  TC_INVALID, "weight");
 }
 
+Test(finder, levels_a_patch_the_same_at_any_brightness) {
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        const int tissue = i % SIDE < SIDE / 2 ? 1 : 5;
+        discs.pixels[0][i] = (uint8_t)(29 * tissue);
+        discs.pixels[1][i] = (uint8_t)(47 * tissue);
+    }
+    for (int i = 0; i < 2; i++) {
+        level_patch(discs.pixels[i], SIDE, discs.pixels[i]);
+        cr_assert(discs.pixels[i][0] == 36 && discs.pixels[i][SIDE - 1] == 180);
+    }
+}
+
 Test(finder, opens_the_model_of_version_1) {
     tc_finder *finder;
     ASSERT_OK(tc_finder_load(FIXTURES "/discs-1.model", &finder));
@@ -30,8 +43,8 @@ Test(finder, opens_the_model_of_version_1) {
     double probabilities[COUNT][2];
     int labels[COUNT];
     ASSERT_OK(tc_finder_predict(finder, device, &discs.set.patches, *probabilities, labels));
-    const double expected[] = {0.0342114, 0.9926530, 0.0051753, 0.9928677,
-                               0.0342114, 0.9928677, 0.0342114, 0.9928677};
+    const double expected[] = {0.0158573, 0.9888192, 0.0066581, 0.9853410,
+                               0.0158573, 0.9858672, 0.0158573, 0.9880649};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         cr_assert_float_eq(probabilities[i][1], expected[i], 1e-6);
     tc_finder_destroy(finder);

@@ -5,36 +5,50 @@
 
 TestSuite(scan, .init = discs_set_up, .fini = discs_tear_down);
 
-/* It is large enough for several bundles of tiles, and two bands. */
+/* The slice is large enough for several bundles of tiles and two bands, and has patches of every
+ * level. The sets have more detectors than go at once. */
 Test(scan, gives_each_patch_what_it_gets_alone) {
     enum {
         WIDTH = 601,
-        HEIGHT = 523
+        HEIGHT = 523,
+        LARGE = 2 * SIDE,
+        AREA = LARGE * LARGE
     };
-    tc_finder *finder;
-    ASSERT_OK(tc_finder_load(FIXTURES "/discs-1.model", &finder));
     AUTO_FREE uint8_t *pixels = memory_zeroed(WIDTH, HEIGHT);
+    AUTO_FREE uint8_t *patches = memory_zeroed(COUNT, AREA);
     AUTO_FREE float *scanned = memory_zeroed(WIDTH * HEIGHT, sizeof *scanned);
     for (int i = 0; i < WIDTH * HEIGHT; i++) {
         const int y = i / WIDTH;
         const int x = i % WIDTH;
-        pixels[i] = discs.pixels[(y / SIDE * 7 + x / SIDE) % COUNT][y % SIDE * SIDE + x % SIDE];
+        const int grey =
+            discs.pixels[(y / SIDE * 7 + x / SIDE) % COUNT][y % SIDE * SIDE + x % SIDE];
+        pixels[i] = (uint8_t)fmin(grey * (0.6 + 2.4 * x / WIDTH), UINT8_MAX);
     }
-    ASSERT_OK(tc_finder_scan(finder, device, &(tc_slice){pixels, WIDTH, HEIGHT}, scanned));
-
+    tc_finder *finder;
+    const tc_finder_design design = {.sets = 2, .detectors = 11, .side = LARGE};
+    ASSERT_OK(tc_finder_create(&design, (const char *const[]){"other", "disc"}, 2, &finder));
+    const size_t step = tc_finder_describe(finder)->scan_step;
+    cr_assert_gt(step, 1);
     size_t corners[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
-        const size_t left = i == COUNT - 1 ? WIDTH - SIDE : i * 101 % (WIDTH - SIDE);
-        corners[i] = i * (HEIGHT - SIDE) / (COUNT - 1) * WIDTH + left;
-        for (size_t y = 0; y < SIDE; y++)
-            memcpy(discs.pixels[i] + y * SIDE, pixels + corners[i] + y * WIDTH, SIDE);
+        const size_t left = i == COUNT - 1 ? WIDTH - LARGE : i * 101 % (WIDTH - LARGE);
+        const size_t top = i * (HEIGHT - LARGE) / (COUNT - 1);
+        corners[i] = (top - top % step) * WIDTH + left - left % step;
+        for (size_t y = 0; y < LARGE; y++)
+            memcpy(patches + i * AREA + y * LARGE, pixels + corners[i] + y * WIDTH, LARGE);
     }
+    discs.set.patches = (tc_patches){patches, COUNT, LARGE};
+    ASSERT_OK(tc_finder_evolve(finder, device, &discs.set,
+                               &(tc_evolution){.generations = 2, .brood = 8, .is_plain = true}));
+
     double alone[COUNT][2];
     int labels[COUNT];
     ASSERT_OK(tc_finder_predict(finder, device, &discs.set.patches, *alone, labels));
+    ASSERT_OK(tc_finder_scan(finder, device, &(tc_slice){pixels, WIDTH, HEIGHT}, scanned));
     int found = 0;
     for (int i = 0; i < COUNT; i++) {
-        cr_assert_eq(scanned[corners[i] + SIDE / 2 * (WIDTH + 1)], alone[i][1], "patch %d", i);
+        cr_assert_eq(scanned[corners[i] + LARGE / 2 * (WIDTH + 1)], (float)alone[i][1], "patch %d",
+                     i);
         found += labels[i];
     }
     cr_assert(found > 0 && found < COUNT);
@@ -86,5 +100,17 @@ Test(scan, tells_hills_from_shoulders_and_finds_from_false_regions) {
     tc_finds finds = {0};
     tc_regions_judge(&regions, &(tc_regions){objects, 2}, 0.6, &finds);
     cr_assert(finds.objects == 2 && finds.found == 1 && finds.false_regions == 1);
+    tc_regions_clear(&regions);
+}
+
+Test(scan, makes_one_region_of_what_forks_or_meets) {
+    float slices[][7] = {{1, 0, 1, 0, 0, 0, 1}, {1, 1, 1, 0, 0, 0, 0}, {1, 0, 1, 0, 0, 0, 1}};
+    tc_regions regions = {0};
+    for (int z = 0; z < 3; z++)
+        ASSERT_OK(tc_regions_add(&regions, &(tc_heat){slices[z], 7, 1, z}, 1));
+    cr_assert_eq(regions.count, 3);
+    const tc_region *whole = regions.items;
+    cr_assert(whole->mass == 7 && whole->box.first_slice == 0 && whole->box.last_slice == 2);
+    cr_assert_float_eq(whole->x, 1, 1e-9);
     tc_regions_clear(&regions);
 }
