@@ -47,9 +47,9 @@ tc_status discovery_find(cl_device_id devices[OPENCL_MOST_DEVICES], int *count) 
     cl_device_id found[OPENCL_MOST_DEVICES];
     int found_count = 0;
     SignalHandlers handlers;
-    process_save_signals(&handlers);
+    process_take_turn(&handlers);
     const int platforms = find_on_platforms(found, &found_count);
-    process_restore_signals(&handlers);
+    process_end_turn(&handlers);
     if (!platforms)
         return FAIL(TC_UNAVAILABLE,
                     "OpenCL: no platform; install a driver, such as pocl-opencl-icd "

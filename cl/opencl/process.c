@@ -74,12 +74,16 @@ const char *process_cache_folder(void) {
     return cache_folder[0] ? cache_folder : NULL;
 }
 
-void process_save_signals(SignalHandlers *handlers) {
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+void process_take_turn(SignalHandlers *handlers) {
+    pthread_mutex_lock(&turn);
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, NULL, &handlers->actions[number]);
 }
 
-void process_restore_signals(const SignalHandlers *handlers) {
+void process_end_turn(const SignalHandlers *handlers) {
     for (int number = 1; number <= SIGSYS; number++)
         sigaction(number, &handlers->actions[number], NULL);
+    pthread_mutex_unlock(&turn);
 }

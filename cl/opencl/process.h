@@ -18,7 +18,9 @@ typedef struct SignalHandlers {
     struct sigaction actions[SIGSYS + 1];
 } SignalHandlers;
 
-void process_save_signals(SignalHandlers *handlers);
-void process_restore_signals(const SignalHandlers *handlers);
+/* Threads take turns at starting a driver and at building, and leave the handlers as they found
+ * them. POCL shows a second thread its devices before it has made them. */
+void process_take_turn(SignalHandlers *handlers);
+void process_end_turn(const SignalHandlers *handlers);
 
 #endif

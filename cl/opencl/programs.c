@@ -140,9 +140,9 @@ tc_status programs_get(Programs *programs, const Kernel *kernel, const Variant *
     programs->built = built;
 
     SignalHandlers handlers;
-    process_save_signals(&handlers);
+    process_take_turn(&handlers);
     const tc_status status = obtain(programs, source, &built->program);
-    process_restore_signals(&handlers);
+    process_end_turn(&handlers);
     if (status != TC_OK)
         return FAIL(status, "building %s %s: %s", kernel->name, variant->label, tc_error_message());
     built->variant = variant;

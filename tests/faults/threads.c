@@ -1,10 +1,11 @@
-/* Usage: two-threads DEVICE
+/* Usage: two-threads DEVICE [JOB]
  *
  * Two threads, each with its own device and a team of two, run every job at the same time. They
  * must get the answers that one thread gets alone. ThreadSanitizer judges the rest. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/status.h"
 #include "jobs.h"
@@ -40,8 +41,10 @@ static bool agree(const char *id, const Job *job) {
 }
 
 int main(int argc, char **argv) {
-    bool all_agree = argc == 2;
+    bool all_agree = argc >= 2;
     for (const Job *job = JOBS; all_agree && job->name; job++) {
+        if (argc > 2 && strcmp(argv[2], job->name) != 0)
+            continue;
         all_agree = agree(argv[1], job);
         printf("%s on %s: %s\n", job->name, argv[1], all_agree ? "same answers" : "OTHER ANSWERS");
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tests/faults/threads.sh [DEVICE...]
+# Usage: tests/faults/threads.sh
 #
 # Builds two-threads in build-threads/ with clang and ThreadSanitizer, and runs it. Archer, which
 # libomp loads by itself, tells the sanitizer how OpenMP orders its threads.
@@ -15,6 +15,5 @@ level=portable
 cmake --build build-threads --target two-threads
 
 export TSAN_OPTIONS=ignore_noninstrumented_modules=1 OMP_WAIT_POLICY=passive
-for device in "${@:-simd}"; do
-    build-threads/tests/two-threads "$device"
-done
+build-threads/tests/two-threads simd
+build-threads/tests/two-threads opencl map # the job with the fewest kernels to build
