@@ -28,6 +28,14 @@ FUNCTION vi vi_dot_pairs(vi sum, vi a, vi b) {
         vmlal_s16(low, vshrn_n_s32(as_signed(a), 16), vshrn_n_s32(as_signed(b), 16)));
 }
 
+/* By element, so that the pair is not widened to a vector and narrowed again. */
+#define vi_dot_pair dot_pair_by_element
+FUNCTION vi dot_pair_by_element(vi sum, int pair, vi b) {
+    const int16x4_t halves = vcreate_s16((uint32_t)pair);
+    const int32x4_t low = vmlal_lane_s16(as_signed(sum), vmovn_s32(as_signed(b)), halves, 0);
+    return vreinterpretq_u32_s32(vmlal_lane_s16(low, vshrn_n_s32(as_signed(b), 16), halves, 1));
+}
+
 #ifdef __ARM_FEATURE_DOTPROD
 /* Here the first operand's bytes are signed too. */
 #define vi_dot_bytes(sum, a, b)                                                                    \

@@ -8,6 +8,10 @@
 
 #include "dialect/formats.h"
 
+#ifndef vi_dot_pair
+#define vi_dot_pair(sum, pair, b) vi_dot_pairs(sum, vi_splat(pair), b)
+#endif
+
 /* The half float in the high 16 bits. */
 FUNCTION vf vf_from_half(vi word) {
     const vi magnitude = vi_and(vi_shift_right(word, 3), vi_splat(0x0fffe000));

@@ -143,6 +143,7 @@ static uint32_t integer_result(int primitive, uint32_t a, uint32_t b, uint32_t c
         [TEST_vi_max] = (int32_t)a < (int32_t)b ? b : a,
         [TEST_vi_dot_bytes] = dot(c, a, b, 8, traits->bytes == BYTES_SIGNED),
         [TEST_vi_dot_pairs] = dot(c, a, b, 16, true),
+        [TEST_vi_dot_pair] = dot(c, TEST_PAIR, b, 16, true),
         [TEST_vi_half_of] = half + (b >> 30 == 3 || (b >> 30 == 2 && half % 2)),
         [TEST_vf_from_half] = bits_of(value_of_half(half)),
         [TEST_vi_lane] = index % traits->lanes};

@@ -29,6 +29,7 @@ static const Shape BYTES[] = {
      false},
     {1, {3, 2, 5}, "dense 64, relu, dense 4", false},
     {41, {3, 5, 7}, "dense 33, hardtanh, dense 4", false},
+    {1, {9, 7, 115}, "conv 32, conv 9 size=5, globalpool", true},
     {2, {5, 5, 512}, "conv 64, conv 9", true}};
 
 static const Shape HALVES[] = {

@@ -25,6 +25,8 @@ FUNCTION vi integer_result(int primitive, vf x, vi a, vi b, vi c) {
         return vi_dot_bytes(c, a, b);
     case TEST_vi_dot_pairs:
         return vi_dot_pairs(c, a, b);
+    case TEST_vi_dot_pair:
+        return vi_dot_pair(c, TEST_PAIR, b);
     case TEST_vi_half_of:
         return vi_half_of(x);
     case TEST_vf_from_half:

@@ -10,7 +10,7 @@
     P(vf_add) P(vf_sub) P(vf_mul) P(vf_div) P(vf_madd) P(vf_sqrt) P(vf_min) P(vf_max) P(vf_abs)    \
     P(vf_less) P(vf_equal) P(vf_exp) P(vf_log) P(vf_tanh) P(vf_from_int) P(vf_random)              \
     P(vi_add) P(vi_sub) P(vi_mul) P(vi_and) P(vi_xor) P(vi_shift_left) P(vi_shift_right)           \
-    P(vi_max) P(vi_dot_bytes) P(vi_dot_pairs) P(vi_half_of) P(vf_from_half)                        \
+    P(vi_max) P(vi_dot_bytes) P(vi_dot_pairs) P(vi_dot_pair) P(vi_half_of) P(vf_from_half)                        \
     P(vi_less) P(vi_round) P(vi_lane)
 #define MEMORY_PRIMITIVES(P)                                                                       \
     P(vf_load_first) P(vf_store_first) P(vf_gather) P(vf_load_columns) P(bunch_load)               \
@@ -23,6 +23,7 @@ enum {
     ARITHMETIC_PRIMITIVES(PRIMITIVE_NAME) MEMORY_PRIMITIVES(PRIMITIVE_NAME)
 };
 
+#define TEST_PAIR 0x7ffe8001
 #define TEST_SHIFT 7
 #define TEST_KEY 12345
 

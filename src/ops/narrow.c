@@ -7,8 +7,8 @@
 
 enum {
     GPU_DOT_WORDS = 8,
-    WINOGRAD_POSITIONS = 16,
     MOST_WINOGRAD_CHANNELS = 512, /* so that four times a sum still fits */
+    MOST_SHALLOW_CHANNELS = NARROW_TILE_OFFSET / (3 * 3 * INT8_MAX * UINT8_MAX),
     MOST_TILES_A_GANG = 16,
     RINGS_A_UNIT = 4
 };
@@ -21,9 +21,10 @@ static int dot_words(const tc_device *device) {
     return device->traits.target == ON_GPU ? GPU_DOT_WORDS : 1;
 }
 
-static int windows_in(const NarrowPlan *plan, int images) {
+/* Tiles of 2 x 2 are windows. */
+static int tiles_in(const NarrowPlan *plan, int images, int side) {
     return plan->job.size
-               ? images * divide_up(plan->conv.height, 2) * divide_up(plan->conv.width, 2)
+               ? images * divide_up(plan->conv.height, side) * divide_up(plan->conv.width, side)
                : narrow_room(images) / 4;
 }
 
@@ -34,6 +35,8 @@ static bool has_form(const NarrowPlan *plan, int form) {
                job->pools;
     if (form == NARROW_WHOLE)
         return !plan->stacks_rows;
+    if (form == NARROW_SHALLOW)
+        return job->in.channels <= MOST_SHALLOW_CHANNELS;
     return form == NARROW_ANY || (!job->size && job->images == 1);
 }
 
@@ -46,10 +49,17 @@ static double tile_cost(const tc_device *device, const Variant *variant, const v
         return INFINITY;
     if (shape->form == NARROW_GREY || shape->form == NARROW_SINGLE)
         return 0;
-    const double tiles = (double)divide_up(windows_in(plan, plan->job.images), shape->windows) *
-                         plan->conv.pitch / block;
+    const double tiles =
+        (double)divide_up(tiles_in(plan, plan->job.images, NARROW_TILE_SIDE(*shape)),
+                          shape->windows) *
+        plan->conv.pitch / block;
     return grid_time(device, tiles,
                      4 * shape->windows * (shape->vectors + 0.5) + shape->vectors + 4);
+}
+
+static double winograd_cost(const tc_device *device, const Variant *variant, const void *job) {
+    const int span = NARROW_TILE_SIDE(*(const NarrowShape *)variant->values) + 2;
+    return tile_cost(device, variant, job) * span * span;
 }
 
 static int position_step(const tc_device *device, const NarrowPlan *plan,
@@ -66,7 +76,7 @@ static const Variant *winograd_for(const tc_device *device, const NarrowPlan *pl
     const bool is_wanted = job->algorithm == ALGORITHM_CHEAPEST
                                ? device->traits.bytes == BYTES_WIDENED
                                : job->algorithm == ALGORITHM_WINOGRAD;
-    return applies && is_wanted ? grid_choose(device, &narrow_winograd_kernel, tile_cost, plan)
+    return applies && is_wanted ? grid_choose(device, &narrow_winograd_kernel, winograd_cost, plan)
                                 : NULL;
 }
 
@@ -97,8 +107,12 @@ static tc_status plan_convolution(const tc_device *device, NarrowPlan *plan) {
     conv->padding = job->padding;
     conv->height = job->out.height * (1 + job->pools);
     conv->width = job->out.width * (1 + job->pools);
-    const Reach reach = {job->padding, (round_up(conv->height, 2) - 1) * job->stride + job->size,
-                         (round_up(conv->width, 2) - 1) * job->stride + job->size};
+    plan->variant = winograd_for(device, plan);
+    if (plan->variant)
+        plan->winograd_side = NARROW_TILE_SIDE(*(const NarrowShape *)plan->variant->values);
+    const int side = larger(plan->winograd_side, 2);
+    const Reach reach = {job->padding, (round_up(conv->height, side) - 1) * job->stride + job->size,
+                         (round_up(conv->width, side) - 1) * job->stride + job->size};
     return map_lay_out(job->in, pixel, reach, &conv->in);
 }
 
@@ -111,9 +125,7 @@ tc_status narrow_plan(const tc_device *device, NarrowJob job, NarrowPlan *plan) 
         return FAIL(TC_UNAVAILABLE, "half precision needs a GPU, and %s is a processor",
                     device->info.id);
     TRY(job.size ? plan_convolution(device, plan) : plan_dense(device, plan));
-    plan->variant = winograd_for(device, plan);
-    plan->is_winograd = plan->variant != NULL;
-    if (!plan->is_winograd)
+    if (!plan->variant)
         plan->variant = grid_choose(device, &narrow_direct_kernel, tile_cost, plan);
     return TC_OK;
 }
@@ -193,13 +205,13 @@ void narrow_add(Sequence *sequence, const NarrowPlan *plan, int images, Slice en
                 Slice weights, NarrowOutput out) {
     const tc_device *device = sequence->device;
     const NarrowShape *shape = plan->variant->values;
-    const int windows = windows_in(plan, images);
+    const int windows = tiles_in(plan, images, NARROW_TILE_SIDE(*shape));
     const int block = shape->vectors * device->traits.lanes;
-    if (plan->is_winograd) {
+    if (plan->winograd_side) {
         const narrow_winograd_args args = {arguments_for(plan, out), windows,
                                            position_step(device, plan, shape)};
         const Grid grid = {plan->variant, divide_up(windows, shape->windows),
-                           WINOGRAD_POSITIONS * (args.position_step + shape->windows * block)};
+                           narrow_positions(plan) * (args.position_step + shape->windows * block)};
         LAUNCH(sequence, narrow_winograd, grid, args, .input = encoded, .weights = weights,
                .output = out.slice);
         return;
@@ -220,8 +232,8 @@ void narrow_add(Sequence *sequence, const NarrowPlan *plan, int images, Slice en
 
 const Variant *narrow_lines_variant_for(const tc_device *device, const NarrowPlan *first,
                                         const NarrowPlan *second) {
-    if (!first->job.pools || first->is_winograd || second->is_winograd || second->job.size != 3 ||
-        second->job.stride != 1)
+    if (!first->job.pools || first->winograd_side || second->winograd_side ||
+        second->job.size != 3 || second->job.stride != 1)
         return NULL;
     return grid_choose(device, &narrow_lines_kernel, tile_cost, first)
                ? grid_choose(device, &narrow_lines_kernel, tile_cost, second)

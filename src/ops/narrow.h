@@ -32,13 +32,18 @@ typedef struct NarrowPlan {
     NarrowJob job;
     Narrow conv; /* `in` is the encoded input's layout; `out` and the encoding are left open */
     const Variant *variant;
-    bool is_winograd;
+    int winograd_side; /* of its tiles; 0 for the definition */
     bool stacks_rows;
     int flat_channels; /* not 0 if a dense layer takes an unpadded input as one long pixel */
     int stored_zero;   /* the byte for 0, in the signedness of the device */
 } NarrowPlan;
 
 tc_status narrow_plan(const tc_device *device, NarrowJob job, NarrowPlan *plan);
+
+/* Of a Winograd tile. */
+static inline int narrow_positions(const NarrowPlan *plan) {
+    return (plan->winograd_side + 2) * (plan->winograd_side + 2);
+}
 
 /* A dense layer computes whole windows of images, so its maps need room for this many. */
 static inline int narrow_room(int images) {

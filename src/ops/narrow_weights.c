@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "core/memory.h"
+#include "kernels/narrow_winograd.h"
 #include "ops/narrow.h"
 
 enum {
-    POSITIONS = 16,
     LARGEST_HALF_BITS = 0x7bff
 };
 
@@ -76,15 +76,25 @@ static void pack_direct(const Packing *packing) {
     }
 }
 
-/* One position of 2G g 2G'. */
-static int transformed_weight(const Packing *packing, int position, int channel, int output) {
-    static const int TWICE_G[4][3] = {{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}};
-    int sum = 0;
-    for (int tap = 0; tap < 9; tap++)
-        sum +=
-            TWICE_G[position % 4][tap / 3] * TWICE_G[position / 4][tap % 3] *
-            whole_weight(packing, (size_t)tap * packing->plan->job.in.channels + channel, output);
-    return sum;
+/* G g G', column by column, with G scaled to whole numbers as narrow_winograd.h describes. */
+static void transform_filter(const Packing *packing, int channel, int output, int *positions) {
+    static const int SCALED_G[2][6][3] = {
+        {{2, 0, 0}, {1, 1, 1}, {1, -1, 1}, {0, 0, 2}},
+        {{6, 0, 0}, {-4, -4, -4}, {-4, 4, -4}, {1, 2, 4}, {1, -2, 4}, {0, 0, 6}}};
+    const NarrowPlan *plan = packing->plan;
+    const int(*g)[3] = SCALED_G[plan->winograd_side / 4];
+    const int span = plan->winograd_side + 2;
+    int taps[3][3];
+    for (size_t tap = 0; tap < 9; tap++)
+        taps[tap / 3][tap % 3] =
+            whole_weight(packing, tap * plan->job.in.channels + channel, output);
+    for (int x = 0; x < span; x++) {
+        int column[3];
+        for (int y = 0; y < 3; y++)
+            column[y] = g[x][0] * taps[y][0] + g[x][1] * taps[y][1] + g[x][2] * taps[y][2];
+        for (int y = 0; y < span; y++)
+            *positions++ = g[y][0] * column[0] + g[y][1] * column[1] + g[y][2] * column[2];
+    }
 }
 
 static void pack_winograd(const Packing *packing) {
@@ -93,15 +103,14 @@ static void pack_winograd(const Packing *packing) {
     for (int channel = 0; channel < plan->job.in.channels; channel++) {
         const int word = channel / 4;
         const int vector_start = word - word % packing->lanes;
-        const int pair =
+        const size_t pair =
             vector_start + word + channel % 2 * smaller(packing->lanes, words - vector_start);
-        for (int position = 0; position < POSITIONS; position++) {
-            uint32_t *row =
-                packing->words + ((size_t)position * 2 * words + pair) * plan->conv.pitch;
-            for (int output = 0; output < plan->job.out.channels; output++)
-                row[output] |=
-                    (uint32_t)(uint16_t)transformed_weight(packing, position, channel, output)
-                    << channel % 4 / 2 * 16;
+        for (int output = 0; output < plan->job.out.channels; output++) {
+            int positions[6 * 6] = {0};
+            transform_filter(packing, channel, output, positions);
+            for (size_t i = 0; i < (size_t)narrow_positions(plan); i++)
+                packing->words[(i * 2 * words + pair) * plan->conv.pitch + output] |=
+                    (uint32_t)(uint16_t)positions[i] << channel % 4 / 2 * 16;
         }
     }
 }
@@ -125,19 +134,20 @@ static tc_status pack_ending(const Packing *packing, int output) {
     }
     const float scale = code->step * packing->given.steps[output];
     const double whole_bias = rint((double)packing->given.bias[output] / scale);
-    const int times = plan->is_winograd ? 4 : 1;
+    const int times = plan->winograd_side == 2 ? 4 : 1;
+    const int offset = plan->winograd_side == 4 ? NARROW_TILE_OFFSET : 0;
     if (!(scale >= NARROW_SMALLEST_SCALE && fabs(whole_bias) <= NARROW_LARGEST_BIAS &&
           (double)magnitude * UINT8_MAX + NARROW_LARGEST_BIAS <= INT32_MAX))
         return FAIL(TC_BAD_DATA, "an int8 layer's steps are so small that its sums could overflow");
-    *bias = (uint32_t)(times * ((int64_t)whole_bias - plan->stored_zero * sum));
+    *bias = (uint32_t)(times * ((int64_t)whole_bias - plan->stored_zero * sum) - offset);
     bias[plan->conv.pitch] = bits_of(scale / (float)times);
     return TC_OK;
 }
 
 Slice narrow_upload(Store *store, const NarrowPlan *plan, NarrowWeights weights) {
     const Narrow *conv = &plan->conv;
-    const size_t rows = plan->is_winograd ? (size_t)POSITIONS * 2 * conv->in.pixel
-                                          : (size_t)conv->runs * conv->run_words;
+    const size_t rows = plan->winograd_side ? (size_t)narrow_positions(plan) * 2 * conv->in.pixel
+                                            : (size_t)conv->runs * conv->run_words;
     const size_t count = (rows + 2) * conv->pitch;
     AUTO_FREE uint32_t *words = NULL;
     if (store->status == TC_OK)
@@ -147,6 +157,6 @@ Slice narrow_upload(Store *store, const NarrowPlan *plan, NarrowWeights weights)
          output++)
         store->status = pack_ending(&packing, output);
     if (words && store->status == TC_OK)
-        (plan->is_winograd ? pack_winograd : pack_direct)(&packing);
+        (plan->winograd_side ? pack_winograd : pack_direct)(&packing);
     return store_copy(store, (const void *)words, count);
 }

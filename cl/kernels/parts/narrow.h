@@ -34,9 +34,10 @@ typedef struct Narrow {
 
 /* What a variant may take for granted. */
 #define NARROW_ANY 0
-#define NARROW_GREY 1   /* 3 x 3 on stacked rows of one channel, with a stride of 1, and pooled */
-#define NARROW_SINGLE 2 /* a dense layer on one image */
-#define NARROW_WHOLE 3  /* the input's pixels are whole vectors of channels */
+#define NARROW_GREY 1    /* 3 x 3 on stacked rows of one channel, with a stride of 1, and pooled */
+#define NARROW_SINGLE 2  /* a dense layer on one image */
+#define NARROW_WHOLE 3   /* the input's pixels are whole vectors of channels */
+#define NARROW_SHALLOW 4 /* the input has so few channels that no sum passes 2^25 */
 
 /* A register tile of windows, which follow each other through rows and images. */
 typedef struct NarrowShape {
