@@ -14,9 +14,12 @@ from PIL import Image
 
 PROGRAM = str(Path("build/bin/tercet-xray").resolve())
 SITE_OF_DIGIT = [0, 0, 0, 0, 0, 1, 1, 1, 2, 2]
-NET = ["--size", "16", "--layers", "conv 16, relu, maxpool 2, dense 64, relu", "--epochs", "30"]
+NET = ["--size", "16", "--layers", "conv 16, relu, maxpool 2, dense 64, relu"]
+NET += ["--classes", "0,1,2,3,4,5,6,7,8,9"]
+EPOCHS = 30
+SITES = ["site0", "site1", "site2"]
 MPIRUN = ["mpirun", "--bind-to", "none", "-n", "3"]
-SEEDS = ["1", "2", "3"]
+SEEDS = [1, 2, 3]
 
 
 def write_pictures(table: str, folder: Path) -> None:
@@ -29,15 +32,44 @@ def write_pictures(table: str, folder: Path) -> None:
             picture.save(folder / part / str(digit) / f"{index}.png")
 
 
-def accuracy(folder: Path, launcher: list[str], arguments: list[str]) -> float:
-    def run(*command: str) -> bytes:
-        return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
+def run(folder: Path, *command: str) -> bytes:
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
 
+
+def test_accuracy(folder: Path) -> float:
+    report = run(folder, PROGRAM, "evaluate", "model", "test", "--json")
+    return float(json.loads(report)["accuracy"])
+
+
+def accuracy(folder: Path, launcher: list[str], arguments: list[str]) -> float:
     scores = []
     for seed in SEEDS:
-        settings = [*NET, "--classes", "0,1,2,3,4,5,6,7,8,9", "--seed", seed, "--threads", "1"]
-        run(*launcher, PROGRAM, "train", *arguments, *settings, "-o", "model")
-        scores.append(json.loads(run(PROGRAM, "evaluate", "model", "test", "--json"))["accuracy"])
+        settings = [*NET, "--epochs", str(EPOCHS), "--seed", str(seed), "--threads", "1"]
+        run(folder, *launcher, PROGRAM, "train", *arguments, *settings, "-o", "model")
+        scores.append(test_accuracy(folder))
+    return float(np.mean(scores))
+
+
+def accuracy_by_files(folder: Path) -> float:
+    scores = []
+    for seed in SEEDS:
+        for epoch in range(EPOCHS):
+            start = ["--init", "model"] if epoch else NET
+            settings = [*start, "--epochs", "1", "--seed", str(100 * seed + epoch)]
+            for site in SITES:
+                run(
+                    folder,
+                    PROGRAM,
+                    "train",
+                    site,
+                    *settings,
+                    "--threads",
+                    "1",
+                    "-o",
+                    f"{site}.model",
+                )
+            run(folder, PROGRAM, "average", *(f"{site}.model" for site in SITES), "-o", "model")
+        scores.append(test_accuracy(folder))
     return float(np.mean(scores))
 
 
@@ -45,12 +77,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_pictures(sys.argv[1], folder)
-        for part in ["site0", "site1", "site2", "pooled"]:
+        for part in [*SITES, "pooled"]:
             count = len(list((folder / part).rglob("*.png")))
             print(f"{part} alone, {count} pictures: {accuracy(folder, [], [part]):.3f}")
-        for extra in ["", "--optimizer sgd --rate 0.2", "--optimizer sgd --rate 0.2 --rounds 4"]:
+        for extra in ["", "--rounds 1"]:
             score = accuracy(folder, MPIRUN, ["site{rank}", *extra.split()])
             print(f"federated {extra}: {score:.3f}")
+        print(f"federated by files: {accuracy_by_files(folder):.3f}")
 
 
 if __name__ == "__main__":

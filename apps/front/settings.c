@@ -221,6 +221,14 @@ static tc_status change_training(tc_recipe *recipe) {
     return tc_training_check(training);
 }
 
+void settings_suit_missing_classes(tc_training *training) {
+    if (training->is_per_image || given.optimizer || given.rate)
+        return;
+    command_say("some classes have no pictures here, so descent is plain; Adam would unlearn them");
+    training->steps.optimizer = TC_SGD;
+    training->rate *= sgd_rate_factor;
+}
+
 /* The stock model that begins with the same kind of layer, or else the first. */
 static int model_like(const tc_classifier *start) {
     const char *layers = tc_net_describe(tc_classifier_describe(start)->net)->text;

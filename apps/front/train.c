@@ -16,7 +16,7 @@
 #include "tercet/plot.h"
 
 static const char *output_path, *start_path, *positive_name, *plot_folder, *further_classes;
-static int rounds = 1;
+static int rounds;
 
 static bool is_among(const char *name, const char *const *words) {
     while (*words && strcasecmp(name, *words) != 0)
@@ -187,7 +187,7 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
     if (start_path)
         TRY(job_load_float_model(job, start_path));
     TRY(settings_make_recipe(job->classifier, recipe));
-    REQUIRE(rounds > 0, "--rounds must be above 0");
+    REQUIRE(rounds >= 0, "--rounds must be above 0");
     recipe->training.cluster = ranks_cluster();
     recipe->training.rounds = rounds;
     TRY(job_open_dataset(job, folder));
@@ -197,6 +197,9 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
         TRY(job_check_output(checkpoint_path(), start_path, NULL));
     }
     TRY(make_classifier(job, folder, recipe));
+    if (!ranks_cluster() &&
+        job->dataset->files->class_count < tc_classifier_describe(job->classifier)->class_count)
+        settings_suit_missing_classes(&recipe->training);
     REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());
     return options_open_device(
@@ -252,7 +255,9 @@ static tc_status train(const char *const *operands, size_t count) {
 
 static struct poptOption federation_option_table[] = {
     OPTION("classes", STRING, &further_classes, "classes that only other sites have", "A,B"),
-    OPTION_WITH_DEFAULT("rounds", INT, &rounds, "under mpirun, averagings in each epoch", "N"),
+    OPTION("rounds", INT, &rounds,
+           "under mpirun, averagings in each epoch (default: 1, or more if a site lacks a class)",
+           "N"),
     POPT_TABLEEND};
 
 static struct poptOption options[] = {

@@ -60,7 +60,7 @@ typedef struct tc_training {
      * weights, as tc_classifier_average does, and of Adam's moments. All end with that of the last
      * round. */
     const tc_cluster *cluster;
-    int rounds; /* in an epoch; 0 means 1 */
+    int rounds; /* in an epoch; 0 means 1, or one every four steps if a site lacks a class */
 } tc_training;
 
 typedef struct tc_recipe {

@@ -10,8 +10,13 @@
 #include "net/net.h"
 
 enum {
-    MOMENTS = 2 * CLASSIFIER_MOST_CHANNELS
+    MOMENTS = 2 * CLASSIFIER_MOST_CHANNELS,
+    STEPS_A_ROUND = 4, /* before sites with different classes have drifted far apart */
+    LEAST_BATCH = 8,   /* that a site is given for the sake of more steps */
+    HALVINGS = 16      /* of the range in which a threshold is sought */
 };
+
+static const double farthest_log_odds = 36; /* beyond which a double's probability is 1 */
 
 uint64_t federation_origin(const tc_classifier *classifier) {
     const tc_net *net = classifier->info.net;
@@ -46,13 +51,11 @@ tc_status federation_begin(const tc_classifier *classifier, const tc_training *t
     *share = 1;
     if (cluster_size(cluster) == 1)
         return TC_OK;
-    REQUIRE(!training->is_per_image, "per-image descent is federated by files, with `average`");
-    REQUIRE(training->sensitivity == 0,
-            "thresholds cannot be chosen across sites, whose pictures stay where they are");
-    const int schedule[] = {training->epochs, training->rounds > 1 ? training->rounds : 1};
+    const double plan[] = {training->epochs, training->rounds, training->is_per_image,
+                           training->steps.optimizer, training->sensitivity};
     TRY(cluster_agree(cluster,
-                      hash_bytes(classifier_design_checksum(classifier), schedule, sizeof schedule),
-                      "net, classes, CT window, epochs and rounds"));
+                      hash_bytes(classifier_design_checksum(classifier), plan, sizeof plan),
+                      "net, classes, CT window, optimizer, sensitivity, epochs and rounds"));
     /* Machines may round a seed's weights differently, so the first rank's are the start. */
     const tc_net *net = classifier->info.net;
     TRY(cluster_broadcast(cluster, net->weights, net->info.weight_count * sizeof(float), 0));
@@ -84,6 +87,47 @@ tc_status federation_average(const tc_cluster *cluster, double share, float *val
     for (size_t i = 0; i < count; i++)
         values[i] = (float)(share * values[i]);
     return cluster_reduce(cluster, values, count, TC_SUM_FLOATS);
+}
+
+tc_status federation_plan(const tc_training *training, size_t count, bool lacks_a_class,
+                          size_t *steps, size_t *rounds) {
+    int64_t least[] = {!lacks_a_class, -(int64_t)*steps};
+    TRY(cluster_reduce(training->cluster, least, COUNT_OF(least), TC_LEAST_INT64S));
+    const bool all_have_all = least[0];
+    const size_t most_steps = (size_t)-least[1];
+    const size_t enough = all_have_all ? 1 : (most_steps - 1) / STEPS_A_ROUND + 1;
+    *rounds = training->rounds ? (size_t)training->rounds : enough;
+    /* A small site has a small share already. With fewer steps too, its classes would be lost. */
+    const size_t possible = count / LEAST_BATCH < most_steps ? count / LEAST_BATCH : most_steps;
+    if (*rounds > 1 && !training->is_per_image && possible > *steps)
+        *steps = possible;
+    return TC_OK;
+}
+
+/* Of all the sites' outcomes. */
+static tc_status pool_point(const tc_cluster *cluster, const tc_outcomes *own, int class_index,
+                            double log_odds, tc_operating_point *point) {
+    const double threshold = 1 / (1 + exp(-log_odds));
+    double tally[2][2] = {{0}}; /* [belongs][accepted] */
+    for (size_t i = 0; i < own->count; i++)
+        tally[own->truth[i] == class_index]
+             [own->probabilities[i * own->classes + class_index] >= threshold]++;
+    TRY(cluster_reduce(cluster, tally, 4, TC_SUM_DOUBLES));
+    *point = (tc_operating_point){threshold, tally[1][1] / (tally[1][0] + tally[1][1]),
+                                  tally[0][0] / (tally[0][0] + tally[0][1])};
+    return TC_OK;
+}
+
+tc_status federation_find_point(const tc_cluster *cluster, const tc_outcomes *own, int class_index,
+                                double sensitivity, tc_operating_point *point) {
+    double reaching = -farthest_log_odds;
+    double stride = farthest_log_odds;
+    for (int i = 0; i < HALVINGS; i++, stride /= 2) {
+        TRY(pool_point(cluster, own, class_index, reaching + stride, point));
+        reaching += point->sensitivity >= sensitivity ? stride : 0;
+    }
+    /* It steps back, so that rounding on another device does not lose the last picture. */
+    return pool_point(cluster, own, class_index, reaching - stride, point);
 }
 
 /* ---- By files ---- */

@@ -5,20 +5,30 @@
 #include <math.h>
 
 #include "classify/run.h"
+#include "cluster/cluster.h"
 #include "core/memory.h"
 #include "net/net.h"
 #include "net/state.h"
 
 enum {
-    IMAGES_A_STEP = 4096 /* of the run, which sets the rate and reports once for them all */
+    IMAGES_A_STEP = 4096,    /* of the run, which sets the rate and reports once for them all */
+    IMAGES_A_SITES_STEP = 32 /* as in a batch, so that rounds can be as short */
 };
 
-/* Near 0, a least-squares score of 2p - 1 is half of the log-odds. */
-static const float usual_gain = 2;
+/* The gains to try. Near 0, a least-squares score of 2p - 1 is half of the log-odds. */
+enum {
+    GAINS = 21,
+    USUAL_GAIN = 12
+};
+
+static float gain_numbered(int number) {
+    return 2 * exp2f((float)(number - USUAL_GAIN) / 4);
+}
 
 typedef struct Engine {
     tc_sgd *sgd;
     int outputs;
+    size_t images_a_step;
     size_t *held; /* the validation images' indices */
     float *scores;
     float loss, gain; /* the epoch's sum so far, and the latest fitted */
@@ -38,9 +48,17 @@ static tc_status begin(Run *run) {
         engine->held[i] = learning + i;
     tc_examples all = run->partition.learning;
     all.count += validation;
-    TRY(tc_sgd_create(run->device, net, &all, &(tc_sgd_options){.clip = run->training.clip},
-                      &engine->sgd));
-    run->steps = (learning - 1) / IMAGES_A_STEP + 1;
+    tc_sgd_options options = {.clip = run->training.clip};
+    engine->images_a_step = IMAGES_A_STEP;
+    if (cluster_size(run->training.cluster) > 1) {
+        /* A set that is one block keeps its state in terms of its images, which no other site has.
+         */
+        REQUIRE(all.count > 1, "a site needs two pictures or more");
+        engine->images_a_step = IMAGES_A_SITES_STEP;
+        options.block = all.count > IMAGES_A_SITES_STEP ? IMAGES_A_SITES_STEP : all.count - 1;
+    }
+    TRY(tc_sgd_create(run->device, net, &all, &options, &engine->sgd));
+    run->steps = (learning - 1) / engine->images_a_step + 1;
     const size_t weights = sgd_state_floats(engine->sgd);
     run->size = (StateSize){weights, weights, weights + 1};
     return TC_OK;
@@ -62,9 +80,9 @@ static double sum_losses(const Run *run, const size_t *images, size_t count) {
 
 static tc_status take_step(Run *run, size_t step) {
     Engine *engine = run->engine;
-    const size_t first = step * IMAGES_A_STEP;
+    const size_t first = step * engine->images_a_step;
     const size_t count =
-        step + 1 < run->steps ? IMAGES_A_STEP : run->partition.learning.count - first;
+        step + 1 < run->steps ? engine->images_a_step : run->partition.learning.count - first;
     const float share = (float)run_rate_share(run, step);
     TRY(tc_sgd_steps(engine->sgd, run->order + first, count, share * run->training.first_rate,
                      share * run->training.rate, engine->scores));
@@ -96,23 +114,21 @@ static tc_status apply_gain(const Run *run, float gain, double *loss) {
     return TC_OK;
 }
 
-/* Leaves the run's scores at the best gain. */
+/* Leaves the run's scores at the gain that is best for all sites together. */
 static tc_status fit_gain(const Run *run) {
     Engine *engine = run->engine;
     const size_t count = run->partition.validation.count;
-    engine->gain = usual_gain;
-    if (count == 0)
-        return TC_OK;
-    TRY(tc_sgd_steps(engine->sgd, engine->held, count, 0, 0, engine->scores));
-    double least = INFINITY;
-    double loss;
-    for (int step = -12; step <= 8; step++) {
-        const float tried = usual_gain * exp2f((float)step / 4);
-        TRY(apply_gain(run, tried, &loss));
-        engine->gain = loss < least ? tried : engine->gain;
-        least = fmin(loss, least);
-    }
-    return apply_gain(run, engine->gain, &loss);
+    if (count > 0)
+        TRY(tc_sgd_steps(engine->sgd, engine->held, count, 0, 0, engine->scores));
+    double losses[GAINS];
+    for (int i = 0; i < GAINS; i++)
+        TRY(apply_gain(run, gain_numbered(i), &losses[i]));
+    TRY(cluster_reduce(run->training.cluster, losses, GAINS, TC_SUM_DOUBLES));
+    int best = USUAL_GAIN;
+    for (int i = 0; i < GAINS; i++)
+        best = losses[i] < losses[best] ? i : best;
+    engine->gain = gain_numbered(best);
+    return apply_gain(run, engine->gain, losses);
 }
 
 static tc_status end_epoch(Run *run, double *loss) {

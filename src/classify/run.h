@@ -50,7 +50,8 @@ struct tc_training_run {
     tc_watcher watcher;
     tc_history *history;
     Partition partition;
-    double share; /* of all the sites' images */
+    double share;       /* of all the sites' images */
+    bool lacks_a_class; /* that another site has */
     float class_weights[TC_MOST_CLASSES];
 
     const Descent *descent;

@@ -10,34 +10,47 @@ enum {
     MOST_EPOCHS = 1000000
 };
 
-static size_t count_label(const tc_examples *examples, int label) {
-    size_t count = 0;
-    for (size_t i = 0; i < examples->count; i++)
-        count += examples->labels[i] == label;
-    return count;
+typedef struct Census {
+    double learning[TC_MOST_CLASSES], validation[TC_MOST_CLASSES];
+} Census;
+
+static void take_census(const Partition *partition, Census *census) {
+    *census = (Census){0};
+    for (size_t i = 0; i < partition->learning.count; i++)
+        census->learning[partition->learning.labels[i]]++;
+    for (size_t i = 0; i < partition->validation.count; i++)
+        census->validation[partition->validation.labels[i]]++;
 }
 
 /* Weighs the classes so that each counts equally, and tells of those that a side lacks. */
 static tc_status weigh_classes(Run *run) {
     const float *given = run->training.steps.class_weights;
     const tc_classifier_info *info = &run->classifier->info;
-    const Partition *partition = &run->partition;
+    Census own;
+    take_census(&run->partition, &own);
+    Census all = own; /* the sites' together */
+    TRY(cluster_reduce(run->training.cluster, all.learning, info->class_count, TC_SUM_DOUBLES));
+    TRY(cluster_reduce(run->training.cluster, all.validation, info->class_count, TC_SUM_DOUBLES));
+    /* Per-image descent folds the weights into the model, which must be the same at every site. */
+    const double *counts = run->training.is_per_image ? all.learning : own.learning;
+    double total = 0;
+    for (int i = 0; i < info->class_count; i++)
+        total += counts[i];
     for (int i = 0; i < info->class_count; i++) {
-        const size_t count = count_label(&partition->learning, i);
-        const bool is_validated = count_label(&partition->validation, i) > 0;
-        if (run->training.sensitivity > 0 && !is_validated)
+        if (run->training.sensitivity > 0 && all.validation[i] == 0)
             return FAIL(TC_BAD_DATA,
                         "thresholds need validation pictures of every class, but %s has too few "
                         "pictures or groups to spare one",
                         info->classes[i]);
-        if (count == 0)
+        if (all.learning[i] == 0)
             listener_tell(run->watcher.listener, "class %s has no pictures", info->classes[i]);
-        else if (run->training.validation > 0 && !is_validated)
+        else if (run->training.validation > 0 && all.validation[i] == 0)
             listener_tell(run->watcher.listener,
                           "class %s has too few pictures or groups to spare one for validation",
                           info->classes[i]);
+        run->lacks_a_class |= own.learning[i] == 0 && all.learning[i] > 0;
         const float balancing =
-            count ? (float)partition->learning.count / (float)(count * info->class_count) : 1;
+            counts[i] > 0 ? (float)total / (float)(counts[i] * info->class_count) : 1;
         run->class_weights[i] = given ? given[i] : balancing;
     }
     return TC_OK;
@@ -72,7 +85,8 @@ static tc_status begin_descent(Run *run) {
     run->rounds = run->steps;
     if (cluster_size(run->training.cluster) == 1)
         return TC_OK;
-    run->rounds = run->training.rounds ? run->training.rounds : 1;
+    TRY(federation_plan(&run->training, run->partition.learning.count, run->lacks_a_class,
+                        &run->steps, &run->rounds));
     TRY(ALLOCATE(run->agreed, run->size.whole));
     return run->descent->fetch(run, run->agreed, true);
 }
@@ -124,17 +138,27 @@ const tc_history *tc_training_history(const tc_training_run *run) {
     return run->history;
 }
 
-static void choose_thresholds(tc_classifier *classifier, const tc_report *report,
-                              double sensitivity) {
+static tc_status choose_thresholds(const Run *run) {
+    tc_classifier *classifier = run->classifier;
+    const tc_examples *held = &run->partition.validation;
+    const int classes = classifier->info.class_count;
+    const tc_outcomes own = {held->count, classes, held->labels, run->predicted,
+                             run->probabilities};
+    const double sensitivity = run->training.sensitivity;
     tc_operating_point *points = classifier->thresholds;
-    for (int i = 0; i < report->classes; i++)
-        points[i] = tc_point_for_sensitivity(&report->by_class[i], sensitivity);
-    if (report->classes == 2) {
+    for (int i = 0; i < classes; i++)
+        if (run->agreed)
+            TRY(federation_find_point(run->training.cluster, &own, i, sensitivity, &points[i]));
+        else
+            points[i] =
+                tc_point_for_sensitivity(&run->history->validation->by_class[i], sensitivity);
+    if (classes == 2) {
         const tc_operating_point positive = points[classifier->info.positive];
         points[1 - classifier->info.positive] = (tc_operating_point){
             1 - positive.threshold, positive.specificity, positive.sensitivity};
     }
     classifier->info.thresholds = points;
+    return TC_OK;
 }
 
 tc_status tc_training_finish(tc_training_run *run) {
@@ -149,7 +173,7 @@ tc_status tc_training_finish(tc_training_run *run) {
     TRY(run_keep_best(run));
     if (run->training.sensitivity == 0)
         return TC_OK;
-    choose_thresholds(run->classifier, run->history->validation, run->training.sensitivity);
+    TRY(choose_thresholds(run));
     return run_judge(run);
 }
 

@@ -92,7 +92,7 @@ Test(ranks, take_the_mean_of_the_sites_by_size_as_files_do) {
              "site1/even;" SITE
              "site0 -o start --size 16 --layers 'conv 4, relu, maxpool 2'; for i in 0 1; do " SITE
              "site$i --init start -o $i --rate 0.05; done; tercet-skin average 0 1 -o files;" MPIRUN
-             "-n 2 " SITE "site{rank} --init start -o messages --rate 0.05");
+             "-n 2 " SITE "site{rank} --init start -o messages --rate 0.05 --rounds 1");
     float *weights[4];
     tc_classifier *models[] = {load("0", &weights[0]), load("1", &weights[1]),
                                load("files", &weights[2]), load("messages", &weights[3])};
@@ -127,4 +127,34 @@ Test(ranks, stop_a_federation_together_and_go_on_to_the_same_model) {
     shell(0, MPIRUN "-n 2 " LONG_SITE "-o model --resume");
     ASSERT_CONTAINS(err, "going on from model.checkpoint");
     shell(0, MPIRUN "-n 2 " LONG_SITE "-o whole; cmp model whole");
+}
+
+#define DIVIDED_CLASSES                                                                            \
+    "tercet draw patches site0 --count 300; tercet draw patches site1 --count 100 --seed 2;"       \
+    "rm -r site0/kidney site1/other; tercet draw patches test --count 100 --seed 3;"
+#define SITES                                                                                      \
+    MPIRUN "-n 2 tercet-skin train site{rank} -o model --size 16 --device simd --threads 1 "
+
+static double test_accuracy(void) {
+    return number_at(shell_json("tercet-skin evaluate model test --json"), "accuracy");
+}
+
+Test(ranks, learn_classes_that_no_site_has_together) {
+    shell(0, DIVIDED_CLASSES SITES "--epochs 20 --layers 'conv 8, relu, globalpool' --rate 0.02");
+    cr_assert_gt(test_accuracy(), 0.8);
+    shell(0, "tercet-skin train site0 --init model --epochs 1 --device simd -o alone");
+    ASSERT_CONTAINS(err, "descent is plain");
+}
+
+/* Rank 0 has no kidney, so that sensitivity can only be the other site's. */
+Test(ranks, share_a_perceptron_and_its_threshold) {
+    shell(0, DIVIDED_CLASSES SITES "--epochs 10 --model mlp --layers 'dense 16, hardtanh' "
+                                   "--sensitivity 0.9 --validation 0.4 --positive kidney");
+    tc_classifier *model;
+    ASSERT_OK(tc_classifier_load("model", &model));
+    const tc_classifier_info *info = tc_classifier_describe(model);
+    cr_assert_float_eq(info->thresholds[info->positive].sensitivity, 0.9, 1e-9);
+    cr_assert_gt(info->thresholds[info->positive].specificity, 0.6);
+    tc_classifier_destroy(model);
+    cr_assert_gt(test_accuracy(), 0.7);
 }
