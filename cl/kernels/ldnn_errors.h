@@ -16,12 +16,14 @@ typedef struct {
     int logit_pitch; /* a vector more; the logits are used up */
 } ldnn_errors_args;
 
-typedef NoVariant ldnn_errors_variant;
+typedef struct {
+    int samples; /* that a gang judges together */
+} ldnn_errors_variant;
 
 #define ldnn_errors_BUFFERS(READS, WRITES)                                                         \
     READS(Step, step)                                                                              \
     READS(float, batch) WRITES(float, logits) WRITES(float, deltas) WRITES(float, squares)
-#define ldnn_errors_VARIANTS(VARIANT) VARIANT(plain, ON_ANY, 8, 0)
+#define ldnn_errors_VARIANTS(VARIANT) VARIANT(eights, ON_CPU, 1, 8) VARIANT(singly, ON_GPU, 8, 1)
 KERNEL_SIGNATURE(ldnn_errors)
 
 #endif

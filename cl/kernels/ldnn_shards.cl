@@ -105,15 +105,18 @@ KERNEL(ldnn_shards) {
         add_up_strands(args, shard);
         group_barrier();
         for (int round = 0; round < shard.count; round += GANGS) {
-            const bool is_idle = round + GANG >= shard.count;
-            const int s = least(round + GANG, shard.count - 1);
-            const float square = ldnn_judge(
-                args.net, args.loss, is_idle,
-                (int)shard.samples[s * args.sample_pitch + args.net.inputs],
-                dropout_draw(step->random_key, first + s), shard.logits + s * args.unit_pitch,
-                shard.deltas + s * args.unit_pitch, scratch);
-            if (!is_idle)
-                store_once(squares + first + s, squares[first + s] + square);
+            const int s = least(round + GANG, shard.count);
+            const Docket docket = {first + s,
+                                   shard.count - s,
+                                   step->random_key,
+                                   shard.samples + s * args.sample_pitch + args.net.inputs,
+                                   shard.logits + s * args.unit_pitch,
+                                   shard.deltas + s * args.unit_pitch,
+                                   squares + first + s,
+                                   args.sample_pitch,
+                                   args.unit_pitch,
+                                   args.unit_pitch};
+            ldnn_judge(args.net, args.loss, docket, scratch, 1);
         }
         if (args.stages)
             move_weights(args, shard, true);

@@ -8,6 +8,10 @@
 #include "ops/learning.h"
 #include "ops/matrix.h"
 
+enum {
+    WIDEST_TILE = 4 /* vectors */
+};
+
 static int shard_size(const LdnnLesson *lesson) {
     return round_up(divide_up(lesson->batch, lesson->shards), SHARD_STEP);
 }
@@ -84,9 +88,30 @@ static void add_draw(Sequence *sequence, const LdnnTrainer *trainer, Slice step)
            .shifts = trainer->shifts, .batch = trainer->batch);
 }
 
-/* The scratch that ldnn_judge needs. */
+static double any_cost(const tc_device *device, const Variant *variant, const void *job) {
+    (void)device, (void)variant, (void)job;
+    return 1;
+}
+
+/* The scratch that ldnn_judge needs for one sample of each gang. */
 static int judging_floats(const tc_device *device, const Variant *variant, Ldnn net) {
     return 2 * grid_gangs(device, variant) * pitch_of(device, net.groups);
+}
+
+/* A processor's register tiles are two or four vectors wide. The paper's 200 units leave one vector
+ * over, which costs less alone than in a tile that is mostly empty. */
+static void add_product(Sequence *sequence, Product product) {
+    const Traits *traits = &sequence->device->traits;
+    const int vectors = product.columns / traits->lanes;
+    if (traits->target != ON_GPU && vectors > WIDEST_TILE && vectors % WIDEST_TILE == 1) {
+        Product last = product;
+        last.columns = traits->lanes;
+        product.columns -= last.columns;
+        last.b.slice = slice_after(product.b.slice, product.columns);
+        last.c.slice = slice_after(product.c.slice, product.columns);
+        matrix_add_product(sequence, &last);
+    }
+    matrix_add_product(sequence, &product);
 }
 
 static void add_exact_gradient(Sequence *sequence, const LdnnTrainer *trainer, Slice step) {
@@ -95,16 +120,18 @@ static void add_exact_gradient(Sequence *sequence, const LdnnTrainer *trainer, S
     const Matrix batch = {trainer->batch, trainer->sample_pitch};
     const int pitch = trainer->unit_pitch;
     const int logit_pitch = pitch + device->traits.lanes;
-    matrix_add_product(sequence, &(Product){.rows = lesson->batch,
-                                            .columns = pitch,
-                                            .depth = lesson->net.inputs,
-                                            .a = batch,
-                                            .b = {trainer->weights, pitch},
-                                            .c = {trainer->logits, logit_pitch},
-                                            .clamp = NO_CLAMP});
+    add_product(sequence, (Product){.rows = lesson->batch,
+                                    .columns = pitch,
+                                    .depth = lesson->net.inputs,
+                                    .a = batch,
+                                    .b = {trainer->weights, pitch},
+                                    .c = {trainer->logits, logit_pitch},
+                                    .clamp = NO_CLAMP});
 
-    Grid grid = grid_spread(device, ldnn_errors_kernel.variants, lesson->batch);
-    grid.scratch_floats = judging_floats(device, grid.variant, lesson->net);
+    const Variant *variant = grid_choose(device, &ldnn_errors_kernel, any_cost, NULL);
+    const int together = ((const ldnn_errors_variant *)variant->values)->samples;
+    Grid grid = grid_spread(device, variant, divide_up(lesson->batch, together));
+    grid.scratch_floats = together * judging_floats(device, variant, lesson->net);
     const ldnn_errors_args args = {.net = lesson->net,
                                    .loss = lesson->loss,
                                    .samples = lesson->batch,
@@ -115,14 +142,14 @@ static void add_exact_gradient(Sequence *sequence, const LdnnTrainer *trainer, S
     LAUNCH(sequence, ldnn_errors, grid, args, .step = step, .batch = trainer->batch,
            .logits = trainer->logits, .deltas = trainer->deltas, .squares = trainer->squares);
 
-    matrix_add_product(sequence, &(Product){.rows = lesson->net.inputs,
-                                            .columns = pitch,
-                                            .depth = lesson->batch,
-                                            .a = batch,
-                                            .a_is_transposed = true,
-                                            .b = {trainer->deltas, pitch},
-                                            .c = {trainer->gradient, pitch},
-                                            .clamp = NO_CLAMP});
+    add_product(sequence, (Product){.rows = lesson->net.inputs,
+                                    .columns = pitch,
+                                    .depth = lesson->batch,
+                                    .a = batch,
+                                    .a_is_transposed = true,
+                                    .b = {trainer->deltas, pitch},
+                                    .c = {trainer->gradient, pitch},
+                                    .clamp = NO_CLAMP});
 }
 
 static void add_merged_shards(Sequence *sequence, const LdnnTrainer *trainer, Slice step) {

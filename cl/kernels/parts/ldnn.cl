@@ -4,6 +4,8 @@
 
 #include "kernels/parts/ldnn.h"
 
+#define MOST_ROOM_SAMPLES 8
+
 /* The half that dropout keeps: a run from `first`, which wraps around. */
 typedef struct {
     int first, length, count;
@@ -74,42 +76,69 @@ FUNCTION void store_deltas(Ldnn net, Run units, GLOBAL const float *restrict odd
     }
 }
 
-/* Every gang of the group calls this together; one without a sample says that it is idle. `room`
- * has two floats for each of the net's groups, rounded up to whole vectors, for each gang. The
- * logits are used up, and a vector after them can be read. Returns the sum of the heads' squared
- * errors. */
-FUNCTION float ldnn_judge(Ldnn net, LdnnLoss loss, bool is_idle, int answers, unsigned draw,
-                          GLOBAL float *logits, GLOBAL float *deltas, LOCAL float *room) {
+/* Gives the answer's error, and the factor that all of the head's deltas share. */
+FUNCTION float disjoin(Ldnn net, LdnnLoss loss, bool is_yes, LOCAL const float *yes,
+                       LOCAL const float *no, float *factor) {
+    float any = 0;
+    float none = 1;
+    for (int i = 0; i < net.groups; i++) {
+        any += yes[i] * none;
+        none = none < LDNN_LEAST_GROUP ? 0 : none * no[i];
+    }
+    const float error = is_yes ? -none : any;
+    *factor = loss.is_squared ? (error + (is_yes ? 0.1F : -0.1F)) * none : error / any;
+    return error;
+}
+
+/* The neighbouring samples that one gang judges. A sample is a long chain of dependent steps, so a
+ * processor takes several through each step together. */
+typedef struct {
+    int first, count; /* in the batch; a gang without work has none */
+    int random_key;
+    GLOBAL const float *answers;
+    GLOBAL float *logits; /* are used up; a vector after each row can be read */
+    GLOBAL float *deltas;
+    GLOBAL float *squares; /* gain each head's squared error */
+    int answer_pitch, logit_pitch, delta_pitch;
+} Docket;
+
+/* Every gang of the group calls this together. For each of `room_samples` of each gang, `room` has
+ * two floats for each of the net's groups, rounded up to whole vectors. */
+FUNCTION void ldnn_judge(Ldnn net, LdnnLoss loss, Docket docket, LOCAL float *room,
+                         const int room_samples) {
     const int whole = ceiling(net.groups, LANES) * LANES;
-    LOCAL float *yes = room + 2 * GANG * whole;
-    LOCAL float *no = yes + whole;
-    const Run groups = run_of(loss, net.groups, draw);
-    const Run units = run_of(loss, net.units, draw >> 16);
-    if (!is_idle)
-        find_odds(net, logits);
+    const int count = least(docket.count, room_samples);
+    float squares[MOST_ROOM_SAMPLES];
+    UNROLLED (s, room_samples)
+        squares[s] = 0;
+    room += 2 * GANG * room_samples * whole;
+    for (int s = 0; s < count; s++)
+        find_odds(net, docket.logits + s * docket.logit_pitch);
     group_barrier();
-    float squares = 0;
     for (int head = 0; head < net.heads; head++) {
         const int first = head * net.units * net.groups;
-        if (!is_idle)
-            conjoin(net, groups, units, logits + first, yes, no);
+        for (int s = 0; s < count; s++) {
+            const unsigned draw = dropout_draw(docket.random_key, docket.first + s);
+            LOCAL float *yes = room + 2 * s * whole;
+            conjoin(net, run_of(loss, net.groups, draw), run_of(loss, net.units, draw >> 16),
+                    docket.logits + s * docket.logit_pitch + first, yes, yes + whole);
+        }
         group_barrier();
-        if (!is_idle) {
-            float any = 0;
-            float none = 1;
-            for (int i = 0; i < net.groups; i++) {
-                any += yes[i] * none;
-                none = none < LDNN_LEAST_GROUP ? 0 : none * no[i];
-            }
-            const float error = answers >> head & 1 ? -none : any;
-            const float margin = answers >> head & 1 ? 0.1F : -0.1F;
-            const float factor = loss.is_squared ? (error + margin) * none : error / any;
-            store_deltas(net, units, logits + first, yes, no, factor, deltas + first);
-            squares += error * error;
+        for (int s = 0; s < count; s++) {
+            const unsigned draw = dropout_draw(docket.random_key, docket.first + s);
+            const bool is_yes = (int)docket.answers[s * docket.answer_pitch] >> head & 1;
+            LOCAL const float *yes = room + 2 * s * whole;
+            float factor;
+            const float error = disjoin(net, loss, is_yes, yes, yes + whole, &factor);
+            store_deltas(net, run_of(loss, net.units, draw >> 16),
+                         docket.logits + s * docket.logit_pitch + first, yes, yes + whole, factor,
+                         docket.deltas + s * docket.delta_pitch + first);
+            squares[s] += error * error;
         }
         group_barrier();
     }
-    return squares;
+    for (int s = 0; s < count; s++)
+        store_once(docket.squares + s, docket.squares[s] + squares[s]);
 }
 
 #endif
