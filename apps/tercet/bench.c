@@ -19,7 +19,8 @@ static const double SECONDS_A_RUN = 0.01;
 static const double SECONDS_A_CASE = 1;
 
 static const BenchFamily *const FAMILIES[] = {&NET_BENCH,     &MATRIX_BENCH, &SGD_BENCH,
-                                              &SEGMENT_BENCH, &SOM_BENCH,    &DETECT_BENCH};
+                                              &SEGMENT_BENCH, &PLANES_BENCH, &SOM_BENCH,
+                                              &DETECT_BENCH};
 
 static struct {
     const char *dump_folder;

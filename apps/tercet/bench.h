@@ -24,6 +24,7 @@ typedef struct BenchFamily {
 extern const BenchFamily DETECT_BENCH;
 extern const BenchFamily MATRIX_BENCH;
 extern const BenchFamily NET_BENCH;
+extern const BenchFamily PLANES_BENCH;
 extern const BenchFamily SEGMENT_BENCH;
 extern const BenchFamily SGD_BENCH;
 extern const BenchFamily SOM_BENCH;

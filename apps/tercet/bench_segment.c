@@ -1,18 +1,15 @@
-/* Cases for segmentation: an LDNN's training step, whole predictions, and separable filters. */
+/* Cases for segmentation: an LDNN's training step, and whole predictions. */
 #include <string.h>
 
 #include "bench.h"
 #include "core/memory.h"
 #include "harness/lessons.h"
-#include "reference/planes.h"
 #include "segment/fit.h"
-#include "tercet/filter.h"
 
 enum {
     STEPS_A_CALL = 10, /* training records several steps together too */
     MOST_SIDE = 8192,
     MOST_BATCH = 16384,
-    FILTER_TAPS = 13,
     CHECKED_SIDE = 40
 };
 
@@ -24,13 +21,12 @@ typedef enum Kind {
     ACCURATE,
     FAST,
     PAPER,
-    FILTER,
     KINDS
 } Kind;
 
 static const char *const PREFIXES[KINDS] = {
-    "ldnn-batch-",       "ldnn-shards-",  "ldnn-global-",   "ldnn-sequential-",
-    "segment-accurate-", "segment-fast-", "segment-paper-", "separable-"};
+    "ldnn-batch-",       "ldnn-shards-",  "ldnn-global-",  "ldnn-sequential-",
+    "segment-accurate-", "segment-fast-", "segment-paper-"};
 
 typedef struct Job {
     Kind kind;
@@ -41,8 +37,6 @@ typedef struct Job {
     tc_segment_runner *runner;
     tc_image image;
     float *probabilities;
-    tc_filter *filter;
-    Slice in, out;
 } Job;
 
 static Job job_named(const char *name) {
@@ -59,8 +53,6 @@ static bool has_case(const char *name) {
 
 static tc_status call(void *context) {
     const Job *job = context;
-    if (job->kind == FILTER)
-        return tc_filter_apply(job->filter, job->in.buffer, (tc_buffer *)job->out.buffer);
     if (job->kind > SEQUENTIAL)
         return tc_segment_whole(job->runner, &job->image, NULL, job->probabilities);
     if (job->kind < SEQUENTIAL)
@@ -162,37 +154,10 @@ static tc_status time_prediction(Bench *bench, Job *job) {
     return bench_time(bench, "seconds", call, job);
 }
 
-static tc_status time_filter(Bench *bench, Job *job) {
-    Check *check = &bench->check;
-    const size_t pixels = (size_t)job->size * job->size;
-    const Field picture = {check_uniform(check, pixels, 0, 1), job->size, job->size};
-    const double *taps = check_uniform(check, FILTER_TAPS, 0, 1);
-    const tc_taps both = {check_floats(check, taps, FILTER_TAPS), FILTER_TAPS};
-    job->in = check_input(check, picture.values, pixels);
-    job->out = check_output(check, pixels);
-    TRY(check->status);
-    TRY(tc_filter_create(check->device, (tc_planes){job->size, job->size, 1}, both, both,
-                         &job->filter));
-    TRY(call(job));
-    double *last_row = check_zeros(check, job->size);
-    for (int x = 0; x < job->size; x++)
-        last_row[x] =
-            reference_filtered(picture, taps, FILTER_TAPS, taps, FILTER_TAPS, x, job->size - 1);
-    TRY(check_expect(check, "the last row", slice_after(job->out, pixels - job->size), job->size,
-                     (Expected){last_row, .relative = 4 * FILTER_TAPS * ROUNDING}));
-    set_number(bench, "items", (double)pixels);
-    set_number(bench, "bytes", 2. * (double)pixels * sizeof(float));
-    return bench_time(bench, "seconds", call, job);
-}
-
 static tc_status run(Bench *bench) {
     Job job = job_named(bench->name);
-    tc_status status;
-    if (job.kind <= SEQUENTIAL)
-        status = time_step(bench, &job);
-    else
-        status = job.kind == FILTER ? time_filter(bench, &job) : time_prediction(bench, &job);
-    tc_filter_destroy(job.filter);
+    const tc_status status =
+        job.kind <= SEQUENTIAL ? time_step(bench, &job) : time_prediction(bench, &job);
     tc_segment_runner_destroy(job.runner);
     tc_segmenter_destroy(job.segmenter);
     store_release(&job.rehearsal.store);
@@ -200,7 +165,5 @@ static tc_status run(Bench *bench) {
 }
 
 const BenchFamily SEGMENT_BENCH = {
-    "ldnn-{batch,shards,global,sequential}-SAMPLES, segment-{accurate,fast,paper}-SIDE, "
-    "separable-SIDE",
-    (const char *const[]){"ldnn-batch-2048", "segment-accurate-512", "separable-2048", NULL},
-    has_case, run};
+    "ldnn-{batch,shards,global,sequential}-SAMPLES, segment-{accurate,fast,paper}-SIDE",
+    (const char *const[]){"ldnn-batch-2048", "segment-accurate-512", NULL}, has_case, run};
