@@ -35,9 +35,20 @@ static json_t *report_as_json(const tc_mask_report *report, const tc_legend *leg
     return object;
 }
 
+static void print_figure(double figure) {
+    if (isnan(figure))
+        printf(" %10s", "-");
+    else
+        printf(" %10.4f", figure);
+}
+
 static void print_score(const char *name, double own, double constant) {
-    if (!isnan(own))
-        printf("%-16s %7.4f %10.4f\n", name, own, constant);
+    if (isnan(own))
+        return;
+    printf("%-16s", name);
+    print_figure(own);
+    print_figure(constant);
+    putchar('\n');
 }
 
 static void print_report(const tc_mask_report *report, const tc_legend *legend) {
@@ -48,16 +59,19 @@ static void print_report(const tc_mask_report *report, const tc_legend *legend) 
         printf("the foreground is the value %s.\n\n", tc_mask_value_name(legend->values[1]).text);
     else
         printf("means over the classes%s.\n\n", legend->values[0] == 0 ? " other than 0" : "");
-    printf("%-16s %7s %10s\n", "", "model", "constant");
+    printf("%-16s %10s %10s\n", "", "model", "constant");
     print_score("F-score", report->scores.f_score, report->constant.f_score);
     print_score("G-mean", report->scores.g_mean, report->constant.g_mean);
     print_score("pixel accuracy", report->scores.pixel_accuracy, report->constant.pixel_accuracy);
     print_score("Rand error", report->scores.rand_error, report->constant.rand_error);
-    printf("\n%-16s %7s %10s %10s\n", "value", "F-score", "precision", "recall");
-    for (int i = 0; i < legend->count; i++)
-        printf("%-16s %7.4f %10.4f %10.4f\n", tc_mask_value_name(legend->values[i]).text,
-               report->by_class[i].f_score, report->by_class[i].precision,
-               report->by_class[i].recall);
+    printf("\n%-16s %10s %10s %10s\n", "value", "F-score", "precision", "recall");
+    for (int i = 0; i < legend->count; i++) {
+        printf("%-16s", tc_mask_value_name(legend->values[i]).text);
+        print_figure(report->by_class[i].f_score);
+        print_figure(report->by_class[i].precision);
+        print_figure(report->by_class[i].recall);
+        putchar('\n');
+    }
 }
 
 static tc_status evaluate(const char *const *operands, size_t count) {
@@ -65,7 +79,7 @@ static tc_status evaluate(const char *const *operands, size_t count) {
     DECLARE_JOB(job);
     tc_mask_options options;
     TRY(job_mask_options(&options));
-    TRY(tc_segmenter_load(operands[0], &job.segmenter));
+    TRY(job_load_model(&job, operands[0]));
     const tc_legend *legend = &tc_segmenter_describe(job.segmenter)->legend;
     TRY(tc_pairs_find(operands[1], operands[2], options.listener, &job.pairs));
     const tc_pairs *pairs = job.pairs;

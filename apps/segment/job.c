@@ -32,11 +32,20 @@ void job_release(Job *job) {
     tc_pairs_destroy(job->pairs);
 }
 
+tc_status job_load_model(Job *job, const char *path) {
+    TRY(tc_segmenter_load(path, &job->segmenter));
+    const tc_segmenter_info *info = tc_segmenter_describe(job->segmenter);
+    if (info->fitted < info->classifiers)
+        return FAIL(TC_BAD_DATA,
+                    "%s: the model's training stopped early; finish it with train --resume", path);
+    return TC_OK;
+}
+
 tc_status job_open_runner(Job *job, const char *first_picture, size_t count) {
     double pixels = 1;
     tc_picture *picture;
-    if (tc_picture_open(first_picture, NULL, &picture) ==
-        TC_OK) { /* a failure is told in its turn */
+    /* A failure is told in its turn. */
+    if (tc_picture_open(first_picture, NULL, &picture) == TC_OK) {
         const tc_picture_info *info = tc_picture_describe(picture);
         pixels = (double)info->width * info->height * info->frames;
         tc_picture_close(picture);

@@ -27,6 +27,9 @@ typedef struct Job {
 #define DECLARE_JOB(name) __attribute__((cleanup(job_release))) Job name = {0}
 void job_release(Job *job);
 
+/* Refuses a checkpoint. */
+tc_status job_load_model(Job *job, const char *path);
+
 /* Opens the device, and the loaded model on it, for that many pictures like the first. */
 tc_status job_open_runner(Job *job, const char *first_picture, size_t count);
 

@@ -104,7 +104,7 @@ static tc_status predict(const char *const *operands, size_t count) {
     DECLARE_JOB(job);
     __attribute__((cleanup(release)))
     Batch batch = {json_array(), json_object(), json_object(), json_array(), json_array()};
-    TRY(tc_segmenter_load(operands[0], &job.segmenter));
+    TRY(job_load_model(&job, operands[0]));
     TRY(protect(&batch, operands[0]));
     for (size_t i = 1; i < count; i++)
         TRY(job_note(&job, operands[i], add_operand(&batch, operands[i])));
@@ -123,7 +123,7 @@ static tc_status predict(const char *const *operands, size_t count) {
     progress_erase();
     if (shared_options.json)
         TRY(output_json(json_incref(batch.results)));
-    else
+    else if (done)
         printf("Wrote the results for %zu picture%s in %s.\n", done, done == 1 ? "" : "s", folder);
     return job_conclude(&job, done ? "the others were segmented" : "nothing was written");
 }

@@ -1,21 +1,18 @@
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
+#include "common/checkpoint.h"
 #include "common/output.h"
 #include "common/progress.h"
 #include "core/clock.h"
-#include "core/memory.h"
+#include "core/file.h"
 #include "job.h"
 #include "ranks/ranks.h"
 
 #define UNSET INT_MIN
 
-static const double SECONDS_BETWEEN_CHECKPOINTS = 1;
-
 static const char *output_path, *foreground, *background;
-static const char *preset = "accurate", *method = "batches", *brightness;
-static int resumes;
+static const char *preset = "accurate", *method = "batches", *brightness, *place;
 static struct {
     int stages, levels, groups, units, samples, copies, epochs, batch;
     double rate;
@@ -29,6 +26,7 @@ static void override(int *setting, int value) {
 static tc_status make_recipe(tc_segment_recipe *recipe) {
     static const char *const methods[] = {"batches", "shards", NULL};
     static const char *const brightnesses[] = {"even", "keep", NULL};
+    static const char *const places[] = {"ignore", "use", NULL};
     int choice;
     TRY(command_choose("preset", preset, tc_segment_preset_names, &choice));
     *recipe = tc_segment_recipe_of(choice);
@@ -39,6 +37,10 @@ static tc_status make_recipe(tc_segment_recipe *recipe) {
                 "the paper's preset takes pixels as they are, with no --brightness");
         TRY(command_choose("brightness", brightness, brightnesses, &choice));
         recipe->keeps_brightness = choice;
+    }
+    if (place) {
+        TRY(command_choose("place", place, places, &choice));
+        recipe->sees_place = choice;
     }
     override(&recipe->stages, given.stages);
     override(&recipe->levels, given.levels);
@@ -56,11 +58,24 @@ static tc_status make_recipe(tc_segment_recipe *recipe) {
     return tc_segment_recipe_check(recipe);
 }
 
+/* Leaves to the pictures what no option has settled. */
+static tc_status adapt_recipe(tc_mask_set *set, tc_segment_recipe *recipe) {
+    const bool wanted_place = recipe->sees_place;
+    recipe->keeps_brightness |= set->is_ct && !brightness;
+    TRY(tc_mask_set_adapt(set, recipe));
+    if (place)
+        recipe->sees_place = wanted_place;
+    else if (recipe->sees_place)
+        command_say("the pictures are framed alike, so a pixel's place counts; if new ones will "
+                    "not be, add --place ignore");
+    return TC_OK;
+}
+
 static tc_status check_output(const char *path, const tc_pairs *pairs) {
     TRY(output_check_writable(path));
     for (size_t i = 0; i < pairs->count; i++) {
-        TRY(output_check_distinct(path, pairs->pictures[i]));
-        TRY(output_check_distinct(path, pairs->masks[i]));
+        TRY(file_check_distinct(path, pairs->pictures[i]));
+        TRY(file_check_distinct(path, pairs->masks[i]));
     }
     return TC_OK;
 }
@@ -87,15 +102,19 @@ static void describe_set(const tc_mask_set *set) {
 
 typedef struct Watch {
     const tc_segmenter *segmenter;
-    const char *checkpoint;
-    double saved;
     json_t *fittings;
 } Watch;
 
+static tc_status save_checkpoint(const void *segmenter, const char *path) {
+    return tc_segmenter_save(segmenter, path);
+}
+
 static bool show_progress(void *context, double done) {
-    (void)context;
+    const Watch *watch = context;
     progress_show("training", done);
-    return true;
+    if (tc_segmenter_describe(watch->segmenter)->fitted > 0)
+        checkpoint_offer();
+    return checkpoint_may_go_on();
 }
 
 static tc_status note_fitting(void *context, const tc_fitting *fitting) {
@@ -110,11 +129,7 @@ static tc_status note_fitting(void *context, const tc_fitting *fitting) {
                                     fitting->level + 1, "inputs", fitting->inputs, "samples",
                                     fitting->samples, "steps", fitting->steps, "error",
                                     fitting->error));
-    if (info->fitted == info->classifiers ||
-        clock_seconds() - watch->saved < SECONDS_BETWEEN_CHECKPOINTS)
-        return TC_OK;
-    watch->saved = clock_seconds();
-    return tc_segmenter_save(watch->segmenter, watch->checkpoint);
+    return TC_OK;
 }
 
 static tc_status report(const tc_mask_set *set, json_t *fittings, double seconds) {
@@ -133,7 +148,7 @@ static tc_status report(const tc_mask_set *set, json_t *fittings, double seconds
                                  "classifiers", fittings));
 }
 
-static tc_status prepare(Job *job, const char *const *operands, const char *checkpoint) {
+static tc_status prepare(Job *job, const char *const *operands) {
     tc_segment_recipe recipe;
     tc_mask_options options;
     TRY(make_recipe(&recipe));
@@ -142,17 +157,15 @@ static tc_status prepare(Job *job, const char *const *operands, const char *chec
     options.background = background;
     TRY(tc_pairs_find(operands[0], operands[1], options.listener, &job->pairs));
     TRY(check_output(output_path, job->pairs));
-    TRY(check_output(checkpoint, job->pairs));
+    TRY(check_output(checkpoint_path(), job->pairs));
     TRY(tc_mask_set_open(job->pairs, &options, &job->set));
     describe_set(job->set);
-    recipe.keeps_brightness |= job->set->is_ct && !brightness;
+    TRY(adapt_recipe(job->set, &recipe));
     TRY(tc_segmenter_create(&recipe, &job->set->legend, job->set->channels, &job->segmenter));
     const tc_segmenter_info *info = tc_segmenter_describe(job->segmenter);
-    if (resumes && access(checkpoint, F_OK) == 0) {
-        TRY(tc_segmenter_resume(job->segmenter, checkpoint));
+    if (checkpoint_is_wanted(options.listener)) {
+        TRY(tc_segmenter_resume(job->segmenter, checkpoint_path()));
         command_say("resuming after %d of %d classifiers", info->fitted, info->classifiers);
-    } else if (resumes) {
-        command_say("there is no %s, so training starts afresh", checkpoint);
     }
     return options_open_device(info->training_work, &job->device);
 }
@@ -161,20 +174,18 @@ static tc_status train(const char *const *operands, size_t count) {
     (void)count;
     const double started = clock_seconds();
     TRY(ranks_refuse("a segmenter's training"));
-    REQUIRE(output_path, "expected -o MODEL, the file to write");
-    AUTO_FREE char *checkpoint = memory_printf("%s.checkpoint", output_path);
-    if (!checkpoint)
-        return TC_OUT_OF_MEMORY;
+    TRY(checkpoint_name(output_path));
     DECLARE_JOB(job);
-    TRY(prepare(&job, operands, checkpoint));
+    TRY(prepare(&job, operands));
     json_auto_t *fittings = json_array();
-    Watch watch = {job.segmenter, checkpoint, started, fittings};
-    TRY(tc_mask_set_train(
+    Watch watch = {job.segmenter, fittings};
+    checkpoint_watch(save_checkpoint, job.segmenter);
+    const tc_status status = tc_mask_set_train(
         job.set, job.segmenter, job.device,
-        &(tc_segment_watcher){show_progress, note_fitting, &watch, command_listener()}));
+        &(tc_segment_watcher){show_progress, note_fitting, &watch, command_listener()});
+    TRY(checkpoint_conclude(status, tc_segmenter_describe(job.segmenter)->fitted, "classifiers"));
     TRY(tc_segmenter_save(job.segmenter, output_path));
-    if (resumes || watch.saved > started)
-        unlink(checkpoint);
+    checkpoint_remove();
     return report(job.set, fittings, clock_seconds() - started);
 }
 
@@ -187,6 +198,9 @@ static struct poptOption class_option_table[] = {
 static struct poptOption recipe_option_table[] = {
     OPTION("brightness", STRING, &brightness,
            "even out each picture's (the default), or keep it (the default for CT)", "even|keep"),
+    OPTION("place", STRING, &place,
+           "whether a pixel's place counts; by default, in colour pictures that are framed alike",
+           "use|ignore"),
     OPTION("method", STRING, &method,
            "exact mini-batches (the default), or SGD on shards that are merged", "batches|shards"),
     OPTION("stages", INT, &given.stages, "passes, each of which sees the last one's answers", "N"),
@@ -205,7 +219,7 @@ static struct poptOption options[] = {
     OPTION_OUTPUT(&output_path, "the model to write", "MODEL"),
     OPTION("preset", STRING, &preset, "accurate (the default), fast, or the paper's",
            "accurate|fast|paper"),
-    OPTION("resume", NONE, &resumes, "go on from MODEL.checkpoint", NULL),
+    RESUME_OPTION,
     SEED_OPTION,
     JSON_OPTION,
     OPTION_TABLE(class_option_table, "Masks:"),

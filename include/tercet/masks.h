@@ -54,6 +54,9 @@ tc_status tc_mask_set_open(const tc_pairs *pairs, const tc_mask_options *options
                            tc_mask_set **set);
 void tc_mask_set_destroy(tc_mask_set *set);
 
+/* As tc_segment_recipe_adapt. */
+tc_status tc_mask_set_adapt(tc_mask_set *set, tc_segment_recipe *recipe);
+
 /* As tc_segmenter_train, with the pixels read as the segmenter's recipe needs them. */
 tc_status tc_mask_set_train(tc_mask_set *set, tc_segmenter *segmenter, tc_device *device,
                             const tc_segment_watcher *watcher);

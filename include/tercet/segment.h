@@ -76,11 +76,12 @@ typedef struct tc_segment_recipe {
     int levels;                /* sizes of the picture, the full one included */
     tc_ldnn_size fine, coarse; /* the classifiers at full size, and the others */
     bool keeps_brightness;     /* scale all pictures alike, not each by its own mean and spread */
+    bool sees_place;           /* a pixel's height and distance from the middle are inputs */
+    bool looks_twice;          /* predictions are averaged with those for the mirror image */
 
-    bool looks_twice; /* predictions are averaged with those for the mirror image */
-
-    int samples; /* the most pixels that a classifier learns from */
-    int copies;  /* the most of each picture; all but the first are flipped, sharpened and so on */
+    int samples;  /* the most pixels that a classifier learns from */
+    int copies;   /* the most of each picture; all but the first are flipped, sharpened and so on */
+    bool inverts; /* some of those copies have dark for light */
     int epochs, later_epochs; /* for the first stage, and for the others */
     int batch;
     double rate;
@@ -89,6 +90,10 @@ typedef struct tc_segment_recipe {
 } tc_segment_recipe;
 
 tc_segment_recipe tc_segment_recipe_of(tc_segment_preset preset);
+
+/* Sets `sees_place` if the images are colour photographs that frame their objects alike, and then
+ * `inverts` if those are light in some and dark in others. The paper's preset is left as it is. */
+tc_status tc_segment_recipe_adapt(tc_segment_recipe *recipe, const tc_image *images, size_t count);
 
 /* Fails as tc_segmenter_create would for a field that is out of range. */
 tc_status tc_segment_recipe_check(const tc_segment_recipe *recipe);
@@ -128,10 +133,10 @@ typedef struct tc_fitting {
     double error; /* the root mean square, over the last steps */
 } tc_fitting;
 
-/* Either function may be NULL. */
+/* Either function may be NULL, and either may save the segmenter. */
 typedef struct tc_segment_watcher {
-    bool (*progress)(void *context, double done);                  /* false stops the run */
-    tc_status (*fitted)(void *context, const tc_fitting *fitting); /* a time to save */
+    bool (*progress)(void *context, double done); /* false stops the run */
+    tc_status (*fitted)(void *context, const tc_fitting *fitting);
     void *context;
     tc_listener listener;
 } tc_segment_watcher;

@@ -112,7 +112,8 @@ tc_status legend_finish(const Tally *all, bool mixes_ons, tc_legend *legend) {
         return FAIL(TC_BAD_DATA, "the masks have no labelled pixels");
     if (count == 1)
         return FAIL(TC_BAD_DATA,
-                    "every labelled pixel has the value %s, and training needs two classes",
+                    "every labelled pixel has the value %s, and training needs two classes "
+                    "(transparency is not read)",
                     tc_mask_value_name(values[0]).text);
     if (!mixes_ons && values[0] == 0 && ons == count - 1) {
         values[1] = values[count - 1];

@@ -113,16 +113,18 @@ static void paint_mask(const tc_legend *legend, tc_pixel pixel, const uint8_t *c
     }
 }
 
+static unsigned level_of(float probability, float white) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative
+    return (unsigned)(probability * white + 0.5F);
+}
+
 static void paint_probabilities(tc_pixel pixel, const float *probabilities, size_t count,
                                 void *out) {
     for (size_t i = 0; i < count; i++)
         if (pixel == TC_PIXEL_GREY16)
-            ((uint16_t *)out)[i] =
-                (uint16_t)(probabilities[i] * UINT16_MAX +
-                           0.5F); // NOLINT(bugprone-incorrect-roundings): not negative
+            ((uint16_t *)out)[i] = (uint16_t)level_of(probabilities[i], UINT16_MAX);
         else
-            ((uint8_t *)out)[i] = (uint8_t)(probabilities[i] * UINT8_MAX +
-                                            0.5F); // NOLINT(bugprone-incorrect-roundings)
+            ((uint8_t *)out)[i] = (uint8_t)level_of(probabilities[i], UINT8_MAX);
 }
 
 static tc_status paint_overlay(Prediction *prediction, const tc_answer *answer, size_t count,

@@ -4,6 +4,10 @@
 
 #include "core/memory.h"
 
+enum {
+    CT_SPAN = 2000 /* Hounsfield units from air to bone */
+};
+
 /* ---- Pictures ---- */
 
 void picture_reader_close(PictureReader *reader) {
@@ -22,13 +26,14 @@ tc_status picture_reader_open(PictureReader *reader, const char *path, tc_listen
 }
 
 static tc_status find_window(PictureReader *reader, const tc_segment_recipe *recipe) {
-    /* A window that followed each picture's content would undo keeping their brightness. */
-    const bool is_fixed = recipe->keeps_brightness && recipe->preset != TC_PRESET_PAPER;
-    if (is_fixed && reader->info->units == TC_UNITS_LEVELS)
-        reader->window = (tc_window){0, ldexp(1, reader->info->bits) - 1};
+    /* A window that followed each picture's content would undo keeping their brightness. It starts
+     * at 0, since an offset would round small floats away. */
+    const tc_picture_info *info = reader->info;
+    if (recipe->keeps_brightness && recipe->preset != TC_PRESET_PAPER)
+        reader->window =
+            (tc_window){0, info->units == TC_UNITS_LEVELS ? ldexp(1, info->bits) - 1 : CT_SPAN};
     else
-        TRY(tc_picture_window(reader->picture, is_fixed ? (tc_window){-1000, 1000} : (tc_window){0},
-                              &reader->window));
+        TRY(tc_picture_window(reader->picture, (tc_window){0}, &reader->window));
     reader->has_window = true;
     return TC_OK;
 }

@@ -15,7 +15,7 @@ typedef struct Paint {
 } Paint;
 
 typedef struct Set {
-    tc_mask_set public; /* first, so that each is a pointer to the other */
+    tc_mask_set summary; /* first, so that each is a pointer to the other */
     const tc_pairs *pairs;
     const tc_segment_recipe *recipe;
     PictureReader picture;
@@ -48,13 +48,13 @@ static tc_status read_classes(void *context, int first_row, int rows, uint8_t *c
     TRY(mask_reader_open(&set->mask, set->pairs->masks[own->pair]));
     if (set->mask.info->width != set->images[own - set->frames].width)
         return FAIL(TC_BAD_DATA, "%s: has changed since it was first read", set->mask.path);
-    return mask_reader_classes(&set->mask, &set->public.legend, own->frame, first_row, rows,
+    return mask_reader_classes(&set->mask, &set->summary.legend, own->frame, first_row, rows,
                                classes);
 }
 
 static tc_status add_frame(Set *set, size_t pair, int frame) {
-    tc_mask_set *public = &set->public;
-    if (public->count == set->capacity) {
+    tc_mask_set *summary = &set->summary;
+    if (summary->count == set->capacity) {
         const size_t capacity = 2 * set->capacity + 16;
         LabelledFrame *frames = memory_resized(set->frames, capacity, sizeof *frames);
         set->frames = frames ? frames : set->frames;
@@ -65,15 +65,15 @@ static tc_status add_frame(Set *set, size_t pair, int frame) {
         set->capacity = capacity;
     }
     const tc_picture_info *info = set->picture.info;
-    set->frames[public->count] = (LabelledFrame){set, pair, frame};
-    set->images[public->count++] = (tc_image){.width = info->width,
-                                              .height = info->height,
-                                              .channels = info->channels,
-                                              .read = read_pixels,
-                                              .read_classes = read_classes,
-                                              .name = set->picture.path};
-    public->channels = info->channels > public->channels ? info->channels : public->channels;
-    public->is_ct |= info->units == TC_UNITS_HOUNSFIELD;
+    set->frames[summary->count] = (LabelledFrame){set, pair, frame};
+    set->images[summary->count++] = (tc_image){.width = info->width,
+                                               .height = info->height,
+                                               .channels = info->channels,
+                                               .read = read_pixels,
+                                               .read_classes = read_classes,
+                                               .name = set->picture.path};
+    summary->channels = info->channels > summary->channels ? info->channels : summary->channels;
+    summary->is_ct |= info->units == TC_UNITS_HOUNSFIELD;
     return TC_OK;
 }
 
@@ -116,7 +116,7 @@ static tc_status check_palette(Set *set, const Sighting *places, int count) {
 }
 
 static tc_status survey_pair(Set *set, size_t pair, const tc_mask_options *options) {
-    const tc_legend *legend = &set->public.legend;
+    const tc_legend *legend = &set->summary.legend;
     TRY(pair_open(&set->picture, set->pairs->pictures[pair], &set->mask, set->pairs->masks[pair],
                   options->listener));
     Tally file = {0};
@@ -131,7 +131,7 @@ static tc_status survey_pair(Set *set, size_t pair, const tc_mask_options *optio
         set->all.others += tally.others;
         for (const Sighting *seen = tally.values; seen < tally.values + tally.count; seen++)
             if (legend->ignores && seen->value == legend->ignored) {
-                set->public.unlabelled += seen->pixels;
+                set->summary.unlabelled += seen->pixels;
             } else if (seen->pixels) {
                 tally_add(&set->all, *seen);
                 tally_add(&file, *seen);
@@ -145,29 +145,29 @@ static tc_status survey_pair(Set *set, size_t pair, const tc_mask_options *optio
 }
 
 static tc_status survey(Set *set, const tc_mask_options *options) {
-    tc_mask_set *public = &set->public;
-    TRY(legend_begin(options, &public->legend));
-    set->all = new_tally(&public->legend);
+    tc_mask_set *summary = &set->summary;
+    TRY(legend_begin(options, &summary->legend));
+    set->all = new_tally(&summary->legend);
     for (size_t pair = 0; pair < set->pairs->count; pair++)
         TRY(survey_pair(set, pair, options));
     if (set->blank_slices)
         listener_tell(options->listener,
                       "left out as unlabelled: %zu of %zu slices, whose masks are blank",
-                      set->blank_slices, set->blank_slices + public->count);
-    const tc_status status = legend_finish(&set->all, set->mixes_ons, &public->legend);
+                      set->blank_slices, set->blank_slices + summary->count);
+    const tc_status status = legend_finish(&set->all, set->mixes_ons, &summary->legend);
     if (status != TC_OK)
         return FAIL(TC_BAD_DATA, "%s%s: %s", set->pairs->masks[0],
                     set->pairs->count > 1 ? " and the other masks" : "", tc_error_message());
-    for (const int *value = public->legend.values;
-         value < public->legend.values + public->legend.count; value++)
+    for (const int *value = summary->legend.values;
+         value < summary->legend.values + summary->legend.count; value++)
         if (*value < 0 || (*value > UINT16_MAX && *value < TC_COLOUR))
             return FAIL(TC_BAD_DATA, "%s: a class's value is 0 to %d, so %d can only be ignored",
                         set->pairs->masks[0], UINT16_MAX, *value);
     for (const Sighting *seen = set->all.values; seen < set->all.values + set->all.count; seen++)
         if (seen->pixels)
-    public->pixels[legend_class_of(&public->legend, seen->value)] += seen->pixels;
-    public->pixels[public->legend.rest] += set->all.others;
-    for (size_t i = 0; i < public->count; i++)
+            summary->pixels[legend_class_of(&summary->legend, seen->value)] += seen->pixels;
+    summary->pixels[summary->legend.rest] += set->all.others;
+    for (size_t i = 0; i < summary->count; i++)
         set->images[i].context = &set->frames[i];
     return TC_OK;
 }
@@ -181,9 +181,9 @@ tc_status tc_mask_set_open(const tc_pairs *pairs, const tc_mask_options *options
     made->pairs = pairs;
     const tc_status status = survey(made, options);
     if (status == TC_OK)
-        *set = &made->public;
+        *set = &made->summary;
     else
-        tc_mask_set_destroy(&made->public);
+        tc_mask_set_destroy(&made->summary);
     return status;
 }
 
@@ -198,10 +198,22 @@ void tc_mask_set_destroy(tc_mask_set *set) {
     memory_free(whole);
 }
 
+/* The set's pictures, read as that recipe needs them. */
+static const tc_image *images_for(tc_mask_set *set, const tc_segment_recipe *recipe) {
+    Set *whole = (Set *)set;
+    whole->recipe = recipe;
+    picture_reader_close(&whole->picture); /* its window may be another recipe's */
+    return whole->images;
+}
+
+tc_status tc_mask_set_adapt(tc_mask_set *set, tc_segment_recipe *recipe) {
+    REQUIRE(set && recipe, "tc_mask_set_adapt needs a set and a recipe");
+    return tc_segment_recipe_adapt(recipe, images_for(set, recipe), set->count);
+}
+
 tc_status tc_mask_set_train(tc_mask_set *set, tc_segmenter *segmenter, tc_device *device,
                             const tc_segment_watcher *watcher) {
-    Set *whole = (Set *)set;
-    whole->recipe = &tc_segmenter_describe(segmenter)->recipe;
-    picture_reader_close(&whole->picture); /* its window may be another recipe's */
-    return tc_segmenter_train(segmenter, device, whole->images, set->count, watcher);
+    REQUIRE(set && segmenter, "tc_mask_set_train needs a set and a segmenter");
+    const tc_image *images = images_for(set, &tc_segmenter_describe(segmenter)->recipe);
+    return tc_segmenter_train(segmenter, device, images, set->count, watcher);
 }

@@ -28,8 +28,8 @@ typedef struct BankDescriptor {
     bool is_sift; /* counts in units of the picture's brightest pixel, and is left alone if short */
 } BankDescriptor;
 
-/* Starts with its spacing and channels, which are the first planes: brightness, then two of colour.
- */
+/* Starts with its spacing and the picture's planes, whose first are the channels: brightness, and
+ * then any two of colour. */
 typedef struct Bank {
     Spacing spacing;
     int channels, planes;

@@ -129,7 +129,7 @@ void engine_destroy(Engine *engine) {
 
 /* No sweep opens more than this: its inputs at every level, and its output. */
 static uint64_t staging_for(const Engine *engine, int width, int rows) {
-    const int planes = 2 * engine->segmenter->info.channels + 4 * engine->segmenter->heads;
+    const int planes = 2 * engine->segmenter->picture_planes + 4 * engine->segmenter->heads;
     return (uint64_t)planes * larger(width, 1 << TC_MOST_LEVELS) * (rows + 2 * BANK_REACH + 2);
 }
 

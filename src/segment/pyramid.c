@@ -1,43 +1,23 @@
 #include "segment/pyramid.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
-
-#include "core/finite.h"
-#include "core/hash.h"
-#include "core/memory.h"
-#include "tercet/pixels.h"
 
 enum {
-    STRIP_PIXELS = 256 << 10,
     TILE_UNIT = 32, /* pixels across; whole vectors on any device */
     BAND_UNIT = 6   /* rows; whole register tiles */
 };
 
-/* Kernels square what they are given. */
-static const double WILDEST_PIXEL = 1e9;
+static const double LEAST_CLARITY = 1.25; /* deviation over grain, which is 1 for noise alone */
+
+const Variations UNVARIED = {{{.gain = 1}, {.gain = 1}, {.gain = 1}, {.gain = 1}, {.gain = 1}}};
 
 /* ---- Layout ---- */
-
-tc_status image_check(const tc_image *image) {
-    REQUIRE(image && image->width > 0 && image->height > 0 && (image->values || image->read) &&
-                (image->channels == 1 || image->channels == MOST_CHANNELS),
-            "an image needs a size, 1 or 3 channels, and pixels");
-    if (larger(image->width, image->height) > TC_MAX_SIDE ||
-        (int64_t)image->width * image->height > TC_MOST_IMAGE_PIXELS)
-        return FAIL(TC_TOO_LARGE, "%d x %d pixels are past the limits of %d a side and %d in all",
-                    image->width, image->height, TC_MAX_SIDE, TC_MOST_IMAGE_PIXELS);
-    return TC_OK;
-}
-
-int image_strip_rows(const tc_image *image) {
-    return smaller(divide_up(STRIP_PIXELS, image->width), image->height);
-}
 
 static Sheet shape_at(const tc_segmenter *segmenter, int width, int height, int level) {
     return (Sheet){.width = divide_up(width, 1 << level),
                    .height = divide_up(height, 1 << level),
-                   .count = segmenter->info.channels + larger(level + 1, 2) * segmenter->heads};
+                   .count = segmenter->picture_planes + larger(level + 1, 2) * segmenter->heads};
 }
 
 uint64_t pyramid_floats(const tc_segmenter *segmenter, int width, int height) {
@@ -60,12 +40,12 @@ Pyramid pyramid_new(Engine *engine, int width, int height) {
 }
 
 static Sheet picture_at(const tc_segmenter *segmenter, const Pyramid *pyramid, int level) {
-    return sheet_range(pyramid->levels[level], 0, segmenter->info.channels);
+    return sheet_range(pyramid->levels[level], 0, segmenter->picture_planes);
 }
 
 static Sheet maps_at(const tc_segmenter *segmenter, const Pyramid *pyramid, int level, int first,
                      int count) {
-    return sheet_range(pyramid->levels[level], segmenter->info.channels + first * segmenter->heads,
+    return sheet_range(pyramid->levels[level], segmenter->picture_planes + first * segmenter->heads,
                        count * segmenter->heads);
 }
 
@@ -73,79 +53,9 @@ Sheet pyramid_answers(const tc_segmenter *segmenter, const Pyramid *pyramid, int
     return maps_at(segmenter, pyramid, level, level > 0 ? level : stage % 2, 1);
 }
 
-/* ---- Loading ---- */
-
-/* Brightness, blue less brightness, or red less brightness. Grey has no colour, to the last bit. */
-static void extract_channel(const float *pixels, int channels, size_t count, int channel,
-                            float *out) {
-    if (channels == 1 && channel == 0) {
-        memcpy(out, pixels, count * sizeof *out);
-        return;
-    }
-    for (size_t i = 0; i < count; i++, pixels += channels) {
-        const float green = pixels[channels / 2];
-        const float red = pixels[0] - green;
-        const float blue = pixels[channels - 1] - green;
-        const float above_green = 0.299F * red + 0.114F * blue;
-        out[i] = channel == 0 ? green + above_green : (channel == 1 ? blue : red) - above_green;
-    }
-}
-
-/* Sums about the first pixel, which keeps the variance's digits. */
-typedef struct ToneSums {
-    double origin, sum, squares, brightest;
-} ToneSums;
-
-static void add_tones(ToneSums *sums, const float *values, size_t count) {
-    const double origin = sums->origin;
-    double sum = 0;
-    double squares = 0;
-    float brightest = (float)sums->brightest;
-#pragma omp simd reduction(+ : sum, squares) reduction(max : brightest)
-    for (size_t i = 0; i < count; i++) {
-        sum += values[i] - origin;
-        squares += (values[i] - origin) * (values[i] - origin);
-        brightest = values[i] > brightest ? values[i] : brightest;
-    }
-    *sums = (ToneSums){origin, sums->sum + sum, sums->squares + squares, brightest};
-}
-
 tc_status pyramid_load(Engine *engine, const tc_image *image, Pyramid *pyramid, uint64_t *hash) {
-    const int strip_rows = image_strip_rows(image);
-    const char *name = image->name ? image->name : "an image";
-    const size_t row_floats = (size_t)image->width * image->channels;
-    AUTO_FREE float *strip = NULL;
-    AUTO_FREE float *plane = NULL;
-    TRY(ALLOCATE(strip, image->values ? 0 : strip_rows * row_floats));
-    TRY(ALLOCATE(plane, (size_t)strip_rows * image->width));
-    ToneSums sums = {0};
-    for (int top = 0; top < image->height; top += strip_rows) {
-        const int rows = smaller(strip_rows, image->height - top);
-        const size_t count = (size_t)rows * image->width;
-        const float *pixels = image->values ? image->values + top * row_floats : strip;
-        if (!image->values)
-            TRY(image->read(image->context, top, rows, strip));
-        if (!all_finite(pixels, rows * row_floats))
-            return FAIL(TC_BAD_DATA, "%s: a pixel in rows %d to %d is NaN or infinite", name, top,
-                        top + rows - 1);
-        if (hash)
-            *hash = hash_bytes(*hash, pixels, rows * row_floats * sizeof *pixels);
-        for (int channel = engine->segmenter->info.channels - 1; channel >= 0; channel--) {
-            extract_channel(pixels, image->channels, count, channel, plane);
-            TRY(depot_write(&engine->depot, sheet_range(pyramid->levels[0], channel, 1), top, rows,
-                            plane));
-        }
-        if (top == 0)
-            sums.origin = plane[0];
-        add_tones(&sums, plane, count);
-    }
-    if (!(sums.squares + sums.origin * sums.origin < WILDEST_PIXEL * WILDEST_PIXEL))
-        return FAIL(TC_BAD_DATA, "%s: has pixels far outside the range from black to white", name);
-    const double count = (double)image->width * image->height;
-    const double mean = sums.sum / count;
-    pyramid->tone = (Tone){sums.origin + mean, sqrt(fmax(sums.squares / count - mean * mean, 0)),
-                           sums.brightest};
-    return TC_OK;
+    return image_load(image, engine->segmenter->info.channels, &engine->depot,
+                      picture_at(engine->segmenter, pyramid, 0), &pyramid->tone, hash);
 }
 
 /* ---- Bands and tiles ---- */
@@ -237,7 +147,7 @@ static tc_status halve(Engine *engine, Sheet in, bool takes_greatest, Sheet out)
 }
 
 /* `to` may be `from` if the variations look at no neighbours and nothing is flipped. */
-static tc_status vary(Engine *engine, const Pyramid *from, const Variation *variations, bool flips,
+static tc_status vary(Engine *engine, const Pyramid *from, const Variations *variations, bool flips,
                       const Pyramid *to) {
     const tc_segmenter *segmenter = engine->segmenter;
     const Sheet out = picture_at(segmenter, to, 0);
@@ -250,10 +160,10 @@ static tc_status vary(Engine *engine, const Pyramid *from, const Variation *vari
         for (int left = 0; left < sweep.width; left += tile_width(&sweep)) {
             const Planes tile = add_tile(&sweep, left);
             const Planes part = planes_part(band, left, 0, tile.width, tile.height);
-            for (int channel = 0; channel < out.count; channel++)
-                planes_add_variation(&engine->sequence, planes_range(tile, channel, 1),
-                                     variations[channel], left, sweep.top, sweep.width,
-                                     planes_range(part, channel, 1));
+            for (int plane = 0; plane < out.count; plane++)
+                planes_add_variation(&engine->sequence, planes_range(tile, plane, 1),
+                                     variations->of[plane], left, sweep.top, sweep.width,
+                                     planes_range(part, plane, 1));
         }
         TRY(finish_band(engine, out, sweep.top, band));
     }
@@ -263,23 +173,35 @@ static tc_status vary(Engine *engine, const Pyramid *from, const Variation *vari
     return TC_OK;
 }
 
+/* A blank slice must not have its noise blown up to look like a picture. But one that shows
+ * something, and is as much darker as it is fainter, was only exposed or scaled differently. */
+static double least_deviation(const tc_segmenter *segmenter, Tone tone) {
+    const bool shows_something = tone.deviation > LEAST_CLARITY * tone.grain;
+    const bool is_darker = tone.mean > DBL_EPSILON && tone.mean < segmenter->mean;
+    return segmenter->least_deviation *
+           (shows_something && is_darker ? tone.mean / segmenter->mean : 1);
+}
+
 tc_status pyramid_standardise(Engine *engine, const Pyramid *pyramid) {
     const tc_segmenter *segmenter = engine->segmenter;
     const bool is_alike = segmenter->info.recipe.keeps_brightness;
     double mean = is_alike ? segmenter->mean : pyramid->tone.mean;
     double deviation =
-        is_alike ? segmenter->deviation : fmax(pyramid->tone.deviation, segmenter->least_deviation);
+        is_alike ? segmenter->deviation
+                 : fmax(pyramid->tone.deviation, least_deviation(segmenter, pyramid->tone));
     if (segmenter->preset->is_original) {
         mean = 0;
         deviation = 1;
     }
-    const Variation colour = {.gain = (float)(1 / deviation)};
-    const Variation brightness = {.gain = colour.gain, .offset = (float)(-mean / deviation)};
-    return vary(engine, pyramid, (Variation[]){brightness, colour, colour}, false, pyramid);
+    Variations scaling = UNVARIED;
+    for (int channel = 0; channel < segmenter->info.channels; channel++)
+        scaling.of[channel].gain = (float)(1 / deviation);
+    scaling.of[0].offset = (float)(-mean / deviation);
+    return vary(engine, pyramid, &scaling, false, pyramid);
 }
 
-tc_status pyramid_vary(Engine *engine, const Pyramid *from, const Variation *variations, bool flips,
-                       Pyramid *copy) {
+tc_status pyramid_vary(Engine *engine, const Pyramid *from, const Variations *variations,
+                       bool flips, Pyramid *copy) {
     copy->tone = from->tone;
     return vary(engine, from, variations, flips, copy);
 }

@@ -4,18 +4,14 @@
 #define TERCET_SEGMENT_PYRAMID_H
 
 #include "segment/engine.h"
+#include "segment/image.h"
 
-/* Each level has the picture's channels. At full size the answers of the even and of the odd stages
+/* Each level has the picture's planes. At full size the answers of the even and of the odd stages
  * follow; below it, the answers of each level down to this one. */
 typedef struct Pyramid {
     Sheet levels[TC_MOST_LEVELS];
     Tone tone;
 } Pyramid;
-
-tc_status image_check(const tc_image *image);
-
-/* How many of its rows the host takes at once. */
-int image_strip_rows(const tc_image *image);
 
 uint64_t pyramid_floats(const tc_segmenter *segmenter, int width, int height);
 Pyramid pyramid_new(Engine *engine, int width, int height);
@@ -26,9 +22,15 @@ tc_status pyramid_load(Engine *engine, const tc_image *image, Pyramid *pyramid, 
 /* Scales the loaded picture as the segmenter expects, and makes its halvings. */
 tc_status pyramid_standardise(Engine *engine, const Pyramid *pyramid);
 
-/* Makes `copy` from a standardised pyramid, with a variation for each channel. */
-tc_status pyramid_vary(Engine *engine, const Pyramid *from, const Variation *variations, bool flips,
-                       Pyramid *copy);
+typedef struct Variations {
+    Variation of[MOST_PICTURE_PLANES];
+} Variations;
+
+extern const Variations UNVARIED;
+
+/* Makes `copy` from a standardised pyramid. */
+tc_status pyramid_vary(Engine *engine, const Pyramid *from, const Variations *variations,
+                       bool flips, Pyramid *copy);
 
 /* Runs a classifier, once all before it have run. */
 tc_status pyramid_classify(Engine *engine, const Pyramid *pyramid, int classifier);

@@ -34,8 +34,7 @@ const tc_segmenter_info *tc_segment_runner_describe(const tc_segment_runner *run
     return &runner->engine->segmenter->info;
 }
 
-/* Each head has answered for its class against the rest, so their answers are scaled to sum to 1.
- */
+/* Each head has answered for its class against the rest, so the answers are scaled to sum to 1. */
 static void decide_among_many(float *probabilities, int heads, size_t count, uint8_t *classes) {
     const float least = 1e-9F;
     for (size_t i = 0; i < count; i++) {
@@ -95,7 +94,6 @@ static tc_status deliver(Engine *engine, const Sheet *answers, int looks, int st
 
 tc_status tc_segment(tc_segment_runner *runner, const tc_image *image,
                      tc_status (*take)(void *context, const tc_answer *answer), void *context) {
-    static const Variation unvaried[MOST_CHANNELS] = {{.gain = 1}, {.gain = 1}, {.gain = 1}};
     REQUIRE(runner && take, "tc_segment needs a runner, and a function to take the answer");
     TRY(image_check(image));
     Engine *engine = runner->engine;
@@ -108,7 +106,7 @@ tc_status tc_segment(tc_segment_runner *runner, const tc_image *image,
     TRY(pyramid_standardise(engine, &pyramids[0]));
     if (looks == 2) {
         pyramids[1] = pyramid_new(engine, image->width, image->height);
-        TRY(pyramid_vary(engine, &pyramids[0], unvaried, true, &pyramids[1]));
+        TRY(pyramid_vary(engine, &pyramids[0], &UNVARIED, true, &pyramids[1]));
     }
     Sheet answers[2];
     for (int look = 0; look < looks; look++) {

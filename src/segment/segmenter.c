@@ -40,8 +40,11 @@ size_t classifier_weight_count(const Classifier *classifier) {
 void segmenter_plan_bank(const tc_segmenter *segmenter, Spacing spacing, Bank *bank) {
     memset(bank, 0, sizeof *bank);
     bank->spacing = spacing;
-    bank->channels = bank->planes = segmenter->info.channels;
+    bank->channels = segmenter->info.channels;
+    bank->planes = segmenter->picture_planes;
     segmenter->preset->plan_bank(bank);
+    for (int place = bank->channels; place < segmenter->picture_planes; place++)
+        bank->features[bank->feature_count++] = place * spacing.stride;
 }
 
 tc_status legend_check(const tc_legend *legend) {
@@ -92,7 +95,7 @@ tc_status tc_segmenter_create(const tc_segment_recipe *recipe, const tc_legend *
     *segmenter = NULL;
     TRY(tc_segment_recipe_check(recipe));
     TRY(legend_check(legend));
-    REQUIRE(channels == 1 || channels == MOST_CHANNELS, "pictures have 1 or 3 channels");
+    REQUIRE(channels == 1 || channels == COLOUR_CHANNELS, "pictures have 1 or 3 channels");
     TRY(ALLOCATE(*segmenter, 1));
     tc_segmenter *made = *segmenter;
     made->preset = preset_of(recipe->preset);
@@ -100,6 +103,7 @@ tc_status tc_segmenter_create(const tc_segment_recipe *recipe, const tc_legend *
     made->deviation = made->least_deviation = 1;
     made->info = (tc_segmenter_info){
         .recipe = *recipe, .legend = *legend, .channels = made->preset->is_original ? 1 : channels};
+    made->picture_planes = made->info.channels + (recipe->sees_place ? PLACE_PLANES : 0);
     made->info.recipe.looks_twice &= recipe->copies > 1; /* or else it has seen no mirror image */
     if (recipe->stages == 1)
         made->info.recipe.levels = 1; /* nothing would read the others */

@@ -7,7 +7,9 @@
 
 enum {
     MOST_CLASSIFIERS = TC_MOST_STAGES * TC_MOST_LEVELS,
-    MOST_CHANNELS = 3
+    COLOUR_CHANNELS = 3,
+    PLACE_PLANES = 2,
+    MOST_PICTURE_PLANES = COLOUR_CHANNELS + PLACE_PLANES
 };
 
 typedef struct Classifier {
@@ -20,11 +22,13 @@ typedef struct Classifier {
 /* Of the brightness of pictures. */
 typedef struct Tone {
     double mean, deviation, brightest;
+    double grain; /* the deviation that noise alone would need, to part neighbours as they are */
 } Tone;
 
 struct tc_segmenter {
     tc_segmenter_info info;
     const Preset *preset;
+    int picture_planes;     /* the channels, and then those of the place if it sees that */
     int heads;              /* one for two classes, and otherwise one a class */
     double mean, deviation; /* of all training pictures */
     double least_deviation; /* that a picture is taken to have, so that a blank one stays blank */

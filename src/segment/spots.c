@@ -26,12 +26,9 @@ static tc_status visit_strips(const Labels *labels, tc_status (*visit)(void *, C
         TRY(ALLOCATE(read, image->classes ? 0 : (size_t)strip_rows * image->width));
         for (int top = 0; top < image->height; top += strip_rows) {
             const int rows = smaller(strip_rows, image->height - top);
-            if (!image->classes)
-                TRY(image->read_classes(image->context, top, rows, read));
-            TRY(visit(
-                context,
-                (ClassStrip){i, image->width, top, rows,
-                             image->classes ? image->classes + (size_t)top * image->width : read}));
+            ClassStrip strip = {i, image->width, top, rows, NULL};
+            TRY(image_classes(image, top, rows, read, &strip.classes));
+            TRY(visit(context, strip));
         }
     }
     return TC_OK;
@@ -73,8 +70,7 @@ tc_status labels_count(Labels *labels, uint64_t *hash) {
 
 /* ---- Drawing ---- */
 
-/* A class's pixels, in reading order, are cut into `quota` equal runs, and one is drawn from each.
- */
+/* A class's pixels, in reading order, are cut into `quota` equal runs. Each run gives one. */
 typedef struct Stratum {
     uint64_t pixels, seen, next;
     int quota, drawn;

@@ -1,8 +1,7 @@
 /* Choosing the pixels that classifiers learn from.
  *
  * One list serves every level: a coarse pixel is drawn as often as the pixels within it are, and
- * takes the class of the one drawn. On average that is their mean, with no halved labels to keep.
- */
+ * takes the class of the one drawn. On average that is their mean, and no labels are halved. */
 #ifndef TERCET_SEGMENT_SPOTS_H
 #define TERCET_SEGMENT_SPOTS_H
 

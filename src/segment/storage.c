@@ -19,13 +19,14 @@ static ModelTensor weights_tensor(const Classifier *classifier, TensorName name)
 }
 
 static json_t *pack_recipe(const tc_segment_recipe *r) {
-    return json_pack("{ss si si s[ii] s[ii] sb sb si si si si si sf sb sI}", "preset",
+    return json_pack("{ss si si s[ii] s[ii] sb sb si si si si si sf sb sI sb sb}", "preset",
                      tc_segment_preset_names[r->preset], "stages", r->stages, "levels", r->levels,
                      "fine", r->fine.groups, r->fine.units, "coarse", r->coarse.groups,
                      r->coarse.units, "keeps_brightness", r->keeps_brightness, "looks_twice",
                      r->looks_twice, "samples", r->samples, "copies", r->copies, "epochs",
                      r->epochs, "later_epochs", r->later_epochs, "batch", r->batch, "rate", r->rate,
-                     "uses_shards", r->uses_shards, "seed", (json_int_t)r->seed);
+                     "uses_shards", r->uses_shards, "seed", (json_int_t)r->seed, "sees_place",
+                     r->sees_place, "inverts", r->inverts);
 }
 
 /* All that is settled before training. */
@@ -61,17 +62,22 @@ static tc_status unpack_recipe(json_t *description, tc_segment_recipe *r) {
     int keeps_brightness;
     int looks_twice;
     int uses_shards;
+    int sees_place = false;
+    int inverts = false;
     json_int_t seed;
-    TRY(model_unpack(description, "{s{ss si si s[ii] s[ii] sb sb si si si si si sF sb sI}}",
+    TRY(model_unpack(description, "{s{ss si si s[ii] s[ii] sb sb si si si si si sF sb sI s?b s?b}}",
                      "recipe", "preset", &preset, "stages", &r->stages, "levels", &r->levels,
                      "fine", &r->fine.groups, &r->fine.units, "coarse", &r->coarse.groups,
                      &r->coarse.units, "keeps_brightness", &keeps_brightness, "looks_twice",
                      &looks_twice, "samples", &r->samples, "copies", &r->copies, "epochs",
                      &r->epochs, "later_epochs", &r->later_epochs, "batch", &r->batch, "rate",
-                     &r->rate, "uses_shards", &uses_shards, "seed", &seed));
+                     &r->rate, "uses_shards", &uses_shards, "seed", &seed, "sees_place",
+                     &sees_place, "inverts", &inverts));
     r->keeps_brightness = keeps_brightness;
     r->looks_twice = looks_twice;
     r->uses_shards = uses_shards;
+    r->sees_place = sees_place;
+    r->inverts = inverts;
     r->seed = (uint64_t)seed;
     while (tc_segment_preset_names[r->preset] &&
            strcmp(tc_segment_preset_names[r->preset], preset) != 0)
@@ -150,6 +156,8 @@ tc_status tc_segmenter_resume(tc_segmenter *segmenter, const char *path) {
         *saved = untrained;
     }
     tc_segmenter_destroy(saved);
+    if (!ours || !theirs)
+        return FAIL(TC_OUT_OF_MEMORY, "out of memory");
     return is_same ? TC_OK
                    : FAIL(TC_BAD_DATA, "%s: was trained with other settings or classes", path);
 }

@@ -7,12 +7,14 @@
 #include "segment/spots.h"
 
 enum {
-    MOST_IMAGES = 1 << 20,
     COPIED_PIXELS = 32 << 20, /* a larger set varies enough by itself, and gets fewer copies */
     FEWEST_SAMPLES = 4096,    /* pixels are drawn more than once to make up this many */
     SPOT_WORDS = sizeof(Spot) / sizeof(float),
     POOL_SHARE_PERCENT = 40 /* of the device's room */
 };
+
+static const double FAINTEST = 1e-6; /* a deviation, beside the mean, that is more than rounding */
+static const float INVERTED_SHARE = 0.3F; /* of the copies, if the recipe inverts */
 
 typedef struct Training {
     tc_segmenter *segmenter;
@@ -42,6 +44,16 @@ static void seed_for(const Training *training, Purpose purpose, int index, Rando
                                  ((uint64_t)purpose << 32) + index));
 }
 
+/* `done` is the share of the work at hand. */
+static tc_status report_progress(void *context, double done) {
+    const Training *training = context;
+    const tc_segment_watcher *watcher = &training->watcher;
+    const double so_far = training->work_done + done * training->work_at_hand;
+    if (watcher->progress && !watcher->progress(watcher->context, so_far / fmax(training->work, 1)))
+        return FAIL(TC_CANCELLED, "training was stopped");
+    return TC_OK;
+}
+
 /* ---- The pictures ---- */
 
 static tc_status lay_out_pyramids(Training *training) {
@@ -68,7 +80,6 @@ static tc_status lay_out_pyramids(Training *training) {
 
 static void learn_tones(Training *training) {
     const Labels *labels = &training->labels;
-    const double faintest = 1e-6;
     double sum = 0;
     double squares = 0;
     double least = INFINITY;
@@ -76,34 +87,44 @@ static void learn_tones(Training *training) {
         const Tone tone = training->pyramids[i * labels->copies].tone;
         sum += tone.mean;
         squares += tone.mean * tone.mean + tone.deviation * tone.deviation;
-        least = tone.deviation > faintest ? fmin(least, tone.deviation) : least;
+        least = tone.deviation > FAINTEST * fabs(tone.mean) ? fmin(least, tone.deviation) : least;
     }
     tc_segmenter *segmenter = training->segmenter;
     segmenter->mean = sum / (double)labels->count;
+    const double variance = squares / (double)labels->count - pow(segmenter->mean, 2);
     segmenter->deviation =
-        sqrt(fmax(squares / (double)labels->count - pow(segmenter->mean, 2), faintest * faintest));
+        fmax(sqrt(fmax(variance, 0)), FAINTEST * fmax(fabs(segmenter->mean), FAINTEST));
     segmenter->least_deviation = fmin(least, segmenter->deviation) / 4;
 }
 
 /* Stacks drift in focus, noise and contrast from the slices that were labelled. */
-static void choose_variations(const tc_segmenter *segmenter, Random *random,
-                              Variation *variations) {
-    const float freedom = segmenter->info.recipe.keeps_brightness ? 0.1F : 1;
+static Variations choose_variations(const tc_segmenter *segmenter, Random *random) {
+    const tc_segment_recipe *recipe = &segmenter->info.recipe;
+    const float freedom = recipe->keeps_brightness ? 0.1F : 1;
     const float unit = segmenter->preset->is_original ? (float)segmenter->deviation : 1;
     const float sharpening = random_between(random, -0.45F, 1.5F);
     const float noise = random_between(random, 0, 0.35F);
     /* Both add to the spread that a picture is divided by. */
     const float added = hypotf(1 + 0.25F * sharpening, noise);
     const float gain = 1 + freedom * (random_between(random, 0.85F, 1.15F) / added - 1);
+    Variations variations = UNVARIED;
     for (int channel = 0; channel < segmenter->info.channels; channel++) {
         const float saturation = channel ? 1 + freedom * random_between(random, -0.6F, 0.6F) : 1;
-        const float offset = unit * freedom * random_between(random, -0.3F, 0.3F);
-        variations[channel] = (Variation){.gain = gain * saturation, .offset = offset};
+        variations.of[channel].gain = gain * saturation;
+        variations.of[channel].offset = unit * freedom * random_between(random, -0.3F, 0.3F);
     }
-    variations[0].fine = sharpening * random_between(random, 0, 1.5F);
-    variations[0].coarse = sharpening * random_between(random, 0, 1);
-    variations[0].noise = unit * noise / added;
-    variations[0].key = (int)(random_word(random) >> 1);
+    for (int place = segmenter->info.channels; place < segmenter->picture_planes; place++) {
+        variations.of[place].gain = random_between(random, 0.8F, 1.2F);
+        variations.of[place].offset = random_between(random, -0.1F, 0.1F);
+    }
+    Variation *brightness = &variations.of[0];
+    if (recipe->inverts && random_between(random, 0, 1) < INVERTED_SHARE)
+        brightness->gain = -brightness->gain;
+    brightness->fine = sharpening * random_between(random, 0, 1.5F);
+    brightness->coarse = sharpening * random_between(random, 0, 1);
+    brightness->noise = unit * noise / added;
+    brightness->key = (int)(random_word(random) >> 1);
+    return variations;
 }
 
 static tc_status load_pictures(Training *training) {
@@ -112,9 +133,11 @@ static tc_status load_pictures(Training *training) {
     uint64_t hash = 0;
     TRY(labels_count(labels, &hash));
     TRY(lay_out_pyramids(training));
-    for (size_t i = 0; i < labels->count; i++)
+    for (size_t i = 0; i < labels->count; i++) {
         TRY(pyramid_load(training->engine, &labels->images[i],
                          &training->pyramids[i * labels->copies], &hash));
+        TRY(report_progress(training, 0));
+    }
     if (segmenter->info.fitted > 0 && hash != segmenter->fingerprint)
         return FAIL(TC_BAD_DATA, "the pictures or labels are not those that training began with");
     segmenter->fingerprint = hash;
@@ -125,11 +148,11 @@ static tc_status load_pictures(Training *training) {
     for (size_t p = 0; p < training->pyramid_count; p++) {
         Pyramid *pyramid = &training->pyramids[p];
         const size_t copy = p % labels->copies;
-        Variation variations[MOST_CHANNELS];
-        choose_variations(segmenter, &random, variations);
+        const Variations variations = choose_variations(segmenter, &random);
         TRY(copy == 0
                 ? pyramid_standardise(training->engine, pyramid)
-                : pyramid_vary(training->engine, pyramid - copy, variations, copy % 2, pyramid));
+                : pyramid_vary(training->engine, pyramid - copy, &variations, copy % 2, pyramid));
+        TRY(report_progress(training, 0));
     }
     return TC_OK;
 }
@@ -189,6 +212,7 @@ static tc_status fill_pool(Training *training, int index, Pool pool) {
                                slice_after(training->device_spots, (size_t)first * SPOT_WORDS),
                                training->starts[p + 1] - first};
         TRY(pyramid_sample(training->engine, &training->pyramids[p], index, list, pool));
+        TRY(report_progress(training, 0));
     }
     return TC_OK;
 }
@@ -199,16 +223,6 @@ static double work_of(const Training *training, int index) {
     const Classifier *classifier = &training->segmenter->classifiers[index];
     return (double)classifier_weight_count(classifier) *
            samples_at(training, classifier->level, training->spot_count);
-}
-
-static tc_status report_progress(void *context, double done) {
-    const Training *training = context;
-    const tc_segment_watcher *watcher = &training->watcher;
-    if (watcher->progress &&
-        !watcher->progress(watcher->context,
-                           (training->work_done + done * training->work_at_hand) / training->work))
-        return FAIL(TC_CANCELLED, "training was stopped");
-    return TC_OK;
 }
 
 static tc_status fit_next(Training *training) {
@@ -256,14 +270,8 @@ static tc_status train(Training *training, tc_device *device) {
 
 tc_status tc_segmenter_train(tc_segmenter *segmenter, tc_device *device, const tc_image *images,
                              size_t count, const tc_segment_watcher *watcher) {
-    REQUIRE(segmenter && device && images && count > 0,
-            "training needs a segmenter, a device and images");
-    if (count > MOST_IMAGES)
-        return FAIL(TC_TOO_LARGE, "%zu pictures are past the limit of %d", count, MOST_IMAGES);
-    for (size_t i = 0; i < count; i++) {
-        TRY(image_check(&images[i]));
-        REQUIRE(images[i].classes || images[i].read_classes, "image %zu has no classes", i);
-    }
+    REQUIRE(segmenter && device, "training needs a segmenter and a device");
+    TRY(image_check_labelled(images, count));
     Training training = {.segmenter = segmenter,
                          .watcher = watcher ? *watcher : (tc_segment_watcher){0},
                          .labels = {.segmenter = segmenter, .images = images, .count = count},

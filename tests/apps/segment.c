@@ -1,13 +1,26 @@
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "core/fault.h"
+#include "core/file.h"
 #include "core/memory.h"
+#include "masks/reader.h"
 #include "shell.h"
+#include "support/sweep.h"
 #include "tercet/io.h"
 #include "tercet/masks.h"
 
 #define TRAIN                                                                                      \
     "tercet-segment train --preset fast --levels 2 --groups 2 --units 2 --batch 32 --epochs 1 "    \
     "--samples 4096 --device simd "
+
+/* A command that prints the 128 bytes which start a NumPy file. */
+#define NPY_HEADER(type, shape)                                                                    \
+    "printf '\\223NUMPY\\1\\0v\\0%-117s\\n' \"{'descr': '" type                                    \
+    "', 'fortran_order': False, 'shape': (" shape "), }\" "
 
 enum {
     WIDTH = 48,
@@ -137,7 +150,107 @@ Test(segment, every_input_has_a_result_or_a_named_error) {
     ASSERT_CONTAINS(err, "cut: ");
 }
 
-static tc_status use_files(tc_segment_runner *runner, tc_scorer *scorer) {
+/* The pipe holds one message at a time, so the run cannot get far ahead of its reader. */
+static void interrupt_after_a_classifier(char *command) {
+    int ends[2];
+    cr_assert_eq(pipe2(ends, O_DIRECT | O_CLOEXEC), 0);
+    cr_assert_gt(fcntl(ends[1], F_SETPIPE_SZ, 1), 0);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+    pid_t child;
+    cr_assert_eq(
+        posix_spawnp(&child, "sh", &actions, NULL, (char *[]){"sh", "-c", command, NULL}, environ),
+        0);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    char message[PIPE_BUF];
+    for (ssize_t length; (length = read(ends[0], message, sizeof message)) > 0;)
+        if (memmem(message, length, "classifier 1/", strlen("classifier 1/")))
+            kill(child, SIGINT);
+    close(ends[0]);
+    int status;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_assert(WIFEXITED(status) && WEXITSTATUS(status) == 1);
+}
+
+Test(segment, ctrl_c_saves_and_resuming_ends_with_the_same_bytes) {
+    DRAW("labels/a.png", GREY8, 0, 255, 0);
+#define LONGER TRAIN "--stages 3 --threads 1 images labels "
+    interrupt_after_a_classifier((char[]){"exec '" PROGRAMS "'/" LONGER "-o m"});
+    shell(1, "test ! -e m; tercet-segment predict m.checkpoint images -o out");
+    ASSERT_CONTAINS(err, "m.checkpoint: the model's training stopped");
+    shell(1, LONGER "-o m --resume --seed 2");
+    ASSERT_CONTAINS(err, "other settings");
+    shell(0, LONGER "-o m --resume; test ! -e m.checkpoint;" LONGER "-o unbroken; cmp m unbroken");
+    ASSERT_CONTAINS(err, "resuming after");
+}
+
+Test(segment, small_floats_can_keep_their_brightness) {
+    float pixels[PIXELS];
+    for (int i = 0; i < PIXELS; i++)
+        pixels[i] = i % WIDTH * 3 / WIDTH == 1 ? 3e-6F : 1e-6F;
+    shell(0, NPY_HEADER("<f4", "30, 48") ">head");
+    ASSERT_OK(file_replace("body", pixels, sizeof pixels));
+    DRAW("a.png", GREY8, 0, 255, 0);
+    const json_t *report =
+        shell_json("cat head body >a.npy;" TRAIN "a.npy a.png -o m --brightness keep >&2;"
+                   "tercet-segment evaluate m a.npy a.png --json");
+    cr_assert_gt(number_at(report, "f_score"), 0.95);
+}
+
+typedef struct Work {
+    tc_segmenter *segmenter;
+    tc_device *device;
+    tc_segment_runner *runner;
+    tc_scorer *scorer;
+} Work;
+
+static void load_model(Work *work) {
+    DRAW("labels/a.png", GREY8, 0, 255, 0);
+    DRAW("labels/b.png", PALETTE8, 1, 0, 0);
+    shell(0, TRAIN "images labels -o m");
+    ASSERT_OK(tc_segmenter_load("m", &work->segmenter));
+}
+
+static void open_runner(void *context) {
+    Work *work = context;
+    ASSERT_OK(tc_device_open(&(tc_device_options){.id = "simd", .threads = 1, .memory = 2 << 20},
+                             &work->device));
+    ASSERT_OK(tc_segment_runner_create(work->device, work->segmenter, &work->runner));
+}
+
+static void close_runner(void *context) {
+    Work *work = context;
+    tc_scorer_destroy(work->scorer);
+    work->scorer = NULL;
+    tc_segment_runner_destroy(work->runner);
+    tc_device_close(work->device);
+}
+
+/* The file is a hole, but for its header and its last slice. */
+Test(segment, the_last_slice_of_more_than_2_to_the_32_voxels_is_right) {
+    Work work = {0};
+    load_model(&work);
+    shell(0,
+          NPY_HEADER("|u1", "65537, 256, 256") ">huge.npy; truncate -s $((128 + 2 ** 32)) huge.npy;"
+                                               "for shade in 50 310; do head -c 32768 /dev/zero | "
+                                               "tr '\\0' \\\\$shade; done >>huge.npy");
+    open_runner(&work);
+    PictureReader reader = {0};
+    ASSERT_OK(picture_reader_open(&reader, "huge.npy", (tc_listener){0}));
+    OpenFrame last = {&reader, &tc_segmenter_describe(work.segmenter)->recipe, 65536};
+    const tc_image image = open_frame_image(&last);
+    static uint8_t found[256][256];
+    ASSERT_OK(tc_segment_whole(work.runner, &image, *found, NULL));
+    cr_assert(found[64][128] == 0 && found[192][128] == 1);
+    picture_reader_close(&reader);
+    close_runner(&work);
+    tc_segmenter_destroy(work.segmenter);
+}
+
+static tc_status use_files(void *context) {
+    Work *work = context;
     tc_pairs *pairs;
     tc_mask_set *set;
     TRY(tc_pairs_find("images", "labels", (tc_listener){0}, &pairs));
@@ -145,36 +258,16 @@ static tc_status use_files(tc_segment_runner *runner, tc_scorer *scorer) {
     tc_mask_set_destroy(set);
     tc_pairs_destroy(pairs);
     TRY(status);
-    TRY(tc_score_pair(runner, "images/a.png", "labels/a.png", &(tc_mask_options){0}, scorer));
-    return tc_segment_file(runner, "images/a.png", &(tc_segment_outputs){.stem = "a", .kinds = 7});
+    TRY(tc_scorer_create(&tc_segmenter_describe(work->segmenter)->legend, &work->scorer));
+    TRY(tc_score_pair(work->runner, "images/a.png", "labels/a.png", &(tc_mask_options){0},
+                      work->scorer));
+    return tc_segment_file(work->runner, "images/a.png",
+                           &(tc_segment_outputs){.stem = "a", .kinds = 7});
 }
 
 Test(segment, failed_allocations_over_files_are_reported_and_leak_nothing) {
-    DRAW("labels/a.png", GREY8, 0, 255, 0);
-    DRAW("labels/b.png", PALETTE8, 1, 0, 0);
-    shell(0, TRAIN "images labels -o m");
-    tc_segmenter *segmenter;
-    ASSERT_OK(tc_segmenter_load("m", &segmenter));
-    const long resources = fault_live_resources();
-    bool was_struck = true;
-    for (long nth = 1; was_struck; nth++) {
-        tc_device *device;
-        tc_segment_runner *runner;
-        tc_scorer *scorer;
-        ASSERT_OK(tc_device_open(
-            &(tc_device_options){.id = "simd", .threads = 1, .memory = 2 << 20}, &device));
-        ASSERT_OK(tc_segment_runner_create(device, segmenter, &runner));
-        ASSERT_OK(tc_scorer_create(&tc_segmenter_describe(segmenter)->legend, &scorer));
-        fault_schedule(nth);
-        const tc_status status = use_files(runner, scorer);
-        was_struck = !fault_is_pending();
-        fault_schedule(0);
-        tc_scorer_destroy(scorer);
-        tc_segment_runner_destroy(runner);
-        tc_device_close(device);
-        cr_assert_eq(fault_live_resources(), resources, "step %ld leaks", nth);
-        cr_assert_eq(status, was_struck ? TC_OUT_OF_MEMORY : TC_OK, "step %ld: %s", nth,
-                     tc_error_message());
-    }
-    tc_segmenter_destroy(segmenter);
+    Work work = {0};
+    load_model(&work);
+    SWEEP(.work = use_files, .context = &work, .before = open_runner, .after = close_runner);
+    tc_segmenter_destroy(work.segmenter);
 }

@@ -1,2 +1,2 @@
-tercet_add_tests(segment SOURCES scores.c segmenter.c)
+tercet_add_tests(segment SOURCES adapt.c scores.c segmenter.c)
 target_compile_definitions(test-segment PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}")

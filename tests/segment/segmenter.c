@@ -2,11 +2,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/fault.h"
 #include "core/memory.h"
 #include "core/random.h"
 #include "core/status.h"
+#include "ops/store.h"
 #include "support/scratch.h"
+#include "support/sweep.h"
 #include "tercet/filter.h"
 #include "tercet/segment.h"
 
@@ -115,9 +116,10 @@ Test(segmenter, tiles_and_the_disk_change_no_answer_at_any_size) {
     static float tiled[MOST_PIXELS];
     tc_segment_recipe recipe = small_recipe(TC_PRESET_ACCURATE);
     recipe.levels = 3;
+    recipe.sees_place = true;
     create(recipe, 2);
     ASSERT_OK(train(NULL));
-    tc_device *small = open_device(8 << 20);
+    tc_device *small = open_device(12 << 20);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         const tc_image image = stripes(sizes[i][0], sizes[i][1], 2, 3);
         ASSERT_OK(predict(device, image, NULL, whole));
@@ -161,6 +163,52 @@ Test(segmenter, a_resumed_run_ends_as_an_unbroken_one) {
     ASSERT_FAILS(tc_segmenter_resume(segmenter, "checkpoint"), TC_BAD_DATA, "other settings");
 }
 
+Test(segmenter, a_dim_picture_is_evened_out_and_a_blank_one_is_not) {
+    enum {
+        PIXELS = 70 * 41
+    };
+    static float usual[PIXELS];
+    static float found[PIXELS];
+    create(small_recipe(TC_PRESET_FAST), 2);
+    ASSERT_OK(train(NULL));
+    const tc_image image = stripes(70, 41, 2, 2);
+    for (int i = 0; i < PIXELS; i++)
+        values[i] = (values[i] + 0.3F + 0.2F * (float)classes[i]) / 2; /* half the noise */
+    ASSERT_OK(predict(device, image, NULL, usual));
+    for (int i = 0; i < PIXELS; i++)
+        values[i] /= 4096;
+    ASSERT_OK(predict(device, image, NULL, found));
+    cr_assert_arr_eq(found, usual, sizeof found);
+
+    stripes(70, 41, 1, 2);
+    for (int i = 0; i < PIXELS; i++)
+        values[i] /= 4096;
+    ASSERT_OK(predict(device, image, NULL, found));
+    for (int i = 0; i < PIXELS; i++)
+        cr_assert_float_eq(found[i], found[0], 0.01);
+}
+
+Test(segmenter, training_from_the_disk_gives_the_same_model) {
+    static float answers[2][40 * 30];
+    tc_segment_recipe recipe = small_recipe(TC_PRESET_FAST);
+    recipe.samples = 4096;
+    for (int spills = 0; spills < 2; spills++) {
+        tc_device *own = open_device(spills ? 8 << 20 : 0);
+        const tc_image image = stripes(500, 300, 2, 1);
+        create(recipe, 2);
+        setenv("TMPDIR", "absent", 1);
+        if (spills) {
+            ASSERT_FAILS(tc_segmenter_train(segmenter, own, &image, 1, NULL), TC_FILE_FAILED,
+                         "absent");
+            setenv("TMPDIR", ".", 1);
+        }
+        ASSERT_OK(tc_segmenter_train(segmenter, own, &image, 1, NULL));
+        ASSERT_OK(predict(device, stripes(40, 30, 2, 4), NULL, answers[spills]));
+        tc_device_close(own);
+    }
+    cr_assert_arr_eq(answers[0], answers[1], sizeof *answers);
+}
+
 Test(segmenter, bad_pictures_and_classes_are_named) {
     create(small_recipe(TC_PRESET_FAST), 3);
     tc_image image = stripes(30, 30, 2, 1);
@@ -169,6 +217,9 @@ Test(segmenter, bad_pictures_and_classes_are_named) {
     image = stripes(30, 30, 3, 1);
     values[40] = NAN;
     ASSERT_FAILS(tc_segmenter_train(segmenter, device, &image, 1, NULL), TC_BAD_DATA, "NaN");
+    values[40] = 1e30F;
+    ASSERT_FAILS(tc_segmenter_train(segmenter, device, &image, 1, NULL), TC_BAD_DATA,
+                 "far outside");
     image.width = image.height = 60000;
     ASSERT_FAILS(tc_segmenter_train(segmenter, device, &image, 1, NULL), TC_TOO_LARGE, "limit");
 }
@@ -190,40 +241,79 @@ Test(segmenter, stored_models_keep_their_answers) {
     }
 }
 
-static tc_status train_and_predict(void) {
+/* ---- Failed allocations ---- */
+
+static void destroy(tc_segmenter **own) {
+    tc_segmenter_destroy(*own);
+}
+
+static void close_device(tc_device **own) {
+    tc_device_close(*own);
+}
+
+#define AUTO_DESTROY __attribute__((cleanup(destroy)))
+
+static tc_segment_recipe least_recipe(void) {
     tc_segment_recipe recipe = small_recipe(TC_PRESET_FAST);
     recipe.batch = 1;
     recipe.samples = 16;
     recipe.fine = recipe.coarse = (tc_ldnn_size){1, 1};
+    return recipe;
+}
+
+/* A device keeps its workspaces, so each run has its own. */
+static tc_status on_a_small_device(void *context) {
+    tc_status (*const *work)(tc_device *) = context;
+    __attribute__((cleanup(close_device))) tc_device *own = NULL;
+    TRY(tc_device_open(&(tc_device_options){.id = "simd", .threads = 1, .memory = 4 << 20}, &own));
+    return (*work)(own);
+}
+
+static tc_status create_and_train(tc_device *on) {
+    const tc_segment_recipe recipe = least_recipe();
     const tc_image image = stripes(16, 3, 2, 1);
-    TRY(tc_segmenter_create(&recipe, &(tc_legend){.count = 2}, 1, &segmenter));
-    TRY(tc_segmenter_train(segmenter, device, &image, 1, NULL));
-    TRY(predict(device, image, NULL, NULL));
+    AUTO_DESTROY tc_segmenter *own = NULL;
+    TRY(tc_segmenter_create(&recipe, &(tc_legend){.count = 2}, 1, &own));
+    return tc_segmenter_train(own, on, &image, 1, NULL);
+}
+
+static tc_status predict_from_the_disk(tc_device *on) {
+    return predict(on, (tc_image){256, 280, 1, .values = values}, NULL, NULL);
+}
+
+static tc_status filter_and_resample(tc_device *on) {
+    const tc_planes planes = {4, 4, 1};
+    const tc_taps taps = {values, 3};
+    __attribute__((cleanup(store_release))) Store store = {.device = on};
+    const tc_buffer *in = store_floats(&store, 16).buffer;
+    tc_buffer *out = (tc_buffer *)store_floats(&store, 16).buffer;
+    TRY(store.status);
+    TRY(tc_resample(planes, TC_HALVE_BY_MEAN, in, out));
     tc_filter *filter;
-    TRY(tc_filter_create(device, (tc_planes){4, 4, 1}, (tc_taps){values, 3}, (tc_taps){values, 3},
-                         &filter));
+    TRY(tc_filter_create(on, planes, taps, taps, &filter));
+    const tc_status status = tc_filter_apply(filter, in, out);
     tc_filter_destroy(filter);
-    return TC_OK;
+    return status;
+}
+
+static tc_status save_and_resume(void *context) {
+    (void)context;
+    const tc_segmenter_info *info = tc_segmenter_describe(segmenter);
+    AUTO_DESTROY tc_segmenter *own = NULL;
+    TRY(tc_segmenter_save(segmenter, "model"));
+    TRY(tc_segmenter_create(&info->recipe, &info->legend, 1, &own));
+    return tc_segmenter_resume(own, "model");
 }
 
 Test(segmenter, every_failed_allocation_is_reported_and_leaks_nothing) {
-    tc_device_close(device);
-    device = NULL;
-    const long resources = fault_live_resources();
-    for (long nth = 1;; nth++) {
-        device = open_device(2 << 20);
-        fault_schedule(nth);
-        const tc_status status = train_and_predict();
-        const bool was_struck = !fault_is_pending();
-        fault_schedule(0);
-        tc_segmenter_destroy(segmenter);
-        tc_device_close(device);
-        segmenter = NULL;
-        device = NULL;
-        cr_assert_eq(fault_live_resources(), resources, "step %ld leaks", nth);
-        cr_assert_eq(status, was_struck ? TC_OUT_OF_MEMORY : TC_OK, "step %ld: %s", nth,
-                     tc_error_message());
-        if (!was_struck)
-            break;
-    }
+    tc_status (*works[])(tc_device *) = {create_and_train, predict_from_the_disk,
+                                         filter_and_resample};
+    setenv("TMPDIR", ".", 1);
+    tc_segment_recipe recipe = least_recipe();
+    recipe.stages = 1;
+    create(recipe, 2);
+    ASSERT_OK(train(NULL));
+    for (size_t i = 0; i < COUNT_OF(works); i++)
+        SWEEP(.work = on_a_small_device, .context = (void *)&works[i]);
+    SWEEP(.work = save_and_resume);
 }
