@@ -1,11 +1,11 @@
 /* A classifier as a model file; docs/formats.md lists the keys. */
-#include <math.h>
 #include <string.h>
 
 #include "classify/classifier.h"
 #include "core/memory.h"
 #include "model/model.h"
 #include "net/net.h"
+#include "ops/narrow.h"
 
 static const char kind[] = "classifier";
 static const char *const standardisations[] = {
@@ -34,16 +34,22 @@ static ModelTensor weights_tensor(const tc_net *net, size_t index, int8_t *bytes
 
 static void weights_to_bytes(const tc_net *net, int8_t *bytes) {
     for (const tc_tensor *own = net->tensors; own < net->tensors + net->info.tensor_count; own++)
-        for (size_t i = 0; is_stored_as_bytes(net, own) && i < own->count; i++)
-            bytes[own->values - net->weights + i] = (int8_t)lrintf(
-                own->values[i] / own[TENSOR_STEP].values[i % own[TENSOR_STEP].count]);
+        if (is_stored_as_bytes(net, own))
+            narrow_count_steps(own->values, own->count, own[TENSOR_STEP].values,
+                               own[TENSOR_STEP].count, bytes + (own->values - net->weights));
+}
+
+static void multiply_by_steps(const int8_t *bytes, const tc_tensor *steps,
+                              const tc_tensor *weight) {
+    for (size_t row = 0; row < weight->count; row += steps->count)
+        for (size_t i = 0; i < steps->count; i++)
+            weight->values[row + i] = (float)bytes[row + i] * steps->values[i];
 }
 
 static void weights_from_bytes(const tc_net *net, const int8_t *bytes) {
     for (const tc_tensor *own = net->tensors; own < net->tensors + net->info.tensor_count; own++)
-        for (size_t i = 0; is_stored_as_bytes(net, own) && i < own->count; i++)
-            own->values[i] = (float)bytes[own->values - net->weights + i] *
-                             own[TENSOR_STEP].values[i % own[TENSOR_STEP].count];
+        if (is_stored_as_bytes(net, own))
+            multiply_by_steps(bytes + (own->values - net->weights), &own[TENSOR_STEP], own);
 }
 
 static ModelTensor fingerprints_tensor(const tc_classifier *classifier) {

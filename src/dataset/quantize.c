@@ -39,7 +39,18 @@ typedef struct Comparison {
     double *probabilities[2];
     int *labels[2], *truth;
     size_t count;
+    float *waiting; /* a batch of images, for the int8 classifier */
+    size_t waiting_count;
 } Comparison;
+
+static tc_status predict_waiting(Comparison *self) {
+    const size_t count = self->waiting_count;
+    const size_t first = self->count - count;
+    self->waiting_count = 0;
+    return tc_predictor_run(self->predictors[1], self->waiting, count,
+                            self->probabilities[1] + first * self->classes,
+                            self->labels[1] + first);
+}
 
 static tc_status record(void *context, const tc_prediction *prediction) {
     Comparison *self = context;
@@ -49,9 +60,9 @@ static tc_status record(void *context, const tc_prediction *prediction) {
     self->labels[0][index] = prediction->label;
     memcpy(self->probabilities[0] + index * self->classes, prediction->probabilities,
            self->classes * sizeof(double));
-    return tc_predictor_run(self->predictors[1], prediction->image, 1,
-                            self->probabilities[1] + index * self->classes,
-                            &self->labels[1][index]);
+    const size_t size = self->predictors[1]->classifier->info.image_size;
+    memcpy(self->waiting + self->waiting_count++ * size, prediction->image, size * sizeof(float));
+    return self->waiting_count == self->predictors[1]->batch ? predict_waiting(self) : TC_OK;
 }
 
 static tc_status judge(const Comparison *self, tc_listener listener, tc_quantization *result) {
@@ -89,9 +100,10 @@ static tc_status quantize(const tc_classifier *source, tc_device *device, tc_rea
         TRY(dataset_match_classes(&(tc_dataset){.files = (tc_files *)files}, source->info.classes,
                                   self->classes, self->indices));
     TRY(calibrate(source, device, files, reading->threads, result));
-    TRY(tc_predictor_create(device, source, tc_batch_for_files(source, files->count),
-                            &self->predictors[0]));
-    TRY(tc_predictor_create(device, result->classifier, 1, &self->predictors[1]));
+    const size_t batch = tc_batch_for_files(source, files->count);
+    TRY(tc_predictor_create(device, source, batch, &self->predictors[0]));
+    TRY(tc_predictor_create(device, result->classifier, batch, &self->predictors[1]));
+    TRY(ALLOCATE(self->waiting, batch * source->info.image_size));
     TRY(ALLOCATE(self->truth, files->count));
     for (int side = 0; side < 2; side++) {
         TRY(ALLOCATE(self->labels[side], files->count));
@@ -99,6 +111,7 @@ static tc_status quantize(const tc_classifier *source, tc_device *device, tc_rea
     }
     TRY(tc_predict_files(self->predictors[0], (const char *const *)files->paths, files->count,
                          reading, record, self));
+    TRY(predict_waiting(self));
     return judge(self, reading->watcher.listener, result);
 }
 
@@ -113,6 +126,7 @@ tc_status tc_quantize(const tc_classifier *source, tc_device *device, const tc_f
         memory_free(comparison.labels[side]);
     }
     memory_free(comparison.truth);
+    memory_free(comparison.waiting);
     if (status != TC_OK) {
         tc_quantization_destroy(*quantization);
         *quantization = NULL;

@@ -196,7 +196,7 @@ static void draw_weights(tc_net *net, uint64_t seed) {
     }
 }
 
-static tc_status create_blank(tc_shape input, const tc_layer *layers, size_t count, tc_net **net) {
+tc_status net_create_blank(tc_shape input, const tc_layer *layers, size_t count, tc_net **net) {
     REQUIRE(net, "there is nowhere to put the net");
     *net = NULL;
     REQUIRE(layers && count >= 1 && count <= NET_MOST_LAYERS, "a net has from 1 to %d layers",
@@ -212,7 +212,7 @@ static tc_status create_blank(tc_shape input, const tc_layer *layers, size_t cou
 
 tc_status tc_net_create(tc_shape input, const tc_layer *layers, size_t count, uint64_t seed,
                         tc_net **net) {
-    TRY(create_blank(input, layers, count, net));
+    TRY(net_create_blank(input, layers, count, net));
     draw_weights(*net, seed);
     return TC_OK;
 }
@@ -224,7 +224,7 @@ tc_status net_parse_blank(tc_shape input, const char *layers, tc_net **net) {
     tc_layer list[NET_MOST_LAYERS];
     size_t count = 0;
     TRY(layers_read(layers, list, COUNT_OF(list), &count));
-    return create_blank(input, list, count, net);
+    return net_create_blank(input, list, count, net);
 }
 
 tc_status tc_net_parse(tc_shape input, const char *layers, uint64_t seed, tc_net **net) {
@@ -234,7 +234,7 @@ tc_status tc_net_parse(tc_shape input, const char *layers, uint64_t seed, tc_net
 }
 
 tc_status net_copy_layout(const tc_net *net, tc_net **copy) {
-    return create_blank(net->info.input, net->layers, net->info.layer_count, copy);
+    return net_create_blank(net->info.input, net->layers, net->info.layer_count, copy);
 }
 
 tc_status tc_net_copy(const tc_net *net, tc_net **copy) {

@@ -49,7 +49,8 @@ static inline size_t shape_values(tc_shape shape) {
 /* Changes the height and width to what a convolution or pooling, with its stride given, leaves. */
 tc_status net_slide_window(const tc_layer *layer, tc_shape *shape);
 
-/* As tc_net_parse and tc_net_copy, with all weights left at zero. */
+/* As tc_net_create, tc_net_parse and tc_net_copy, with all weights left at zero. */
+tc_status net_create_blank(tc_shape input, const tc_layer *layers, size_t count, tc_net **net);
 tc_status net_parse_blank(tc_shape input, const char *layers, tc_net **net);
 tc_status net_copy_layout(const tc_net *net, tc_net **copy);
 

@@ -105,19 +105,30 @@ static tc_status measure(tc_device *device, const tc_net *net, const float *imag
 
 /* The largest weight becomes 127, unless the bias or the worst sum would then be too large.
  * Rounding can make the weights four times as large, and the bounds leave room for that. */
-static float step_for(const tc_tensor *weight, const tc_tensor *bias, size_t output,
-                      float input_step) {
-    double largest = 0;
-    double magnitude = 0;
-    for (size_t i = output; i < weight->count; i += bias->count) {
-        largest = fabsf(weight->values[i]) > largest ? fabsf(weight->values[i]) : largest;
-        magnitude += fabsf(weight->values[i]);
-    }
+static float step_for(double largest, double magnitude, float bias, float input_step) {
     const double for_sums = magnitude * UINT8_MAX * 4 / (INT32_MAX - NARROW_LARGEST_BIAS);
     const double for_bias =
-        fmax(fabsf(bias->values[output]) / NARROW_LARGEST_BIAS, NARROW_SMALLEST_SCALE) * 2 /
-        input_step;
+        fmax(fabsf(bias) / NARROW_LARGEST_BIAS, NARROW_SMALLEST_SCALE) * 2 / input_step;
     return (float)fmax(largest / INT8_MAX, fmax(for_sums, for_bias));
+}
+
+/* Row by row, since a column of a large matrix has a cache line for each weight. */
+static tc_status choose_steps(const tc_tensor *weight, const tc_tensor *bias, float input_step,
+                              float *steps) {
+    AUTO_FREE double *magnitudes = NULL;
+    TRY(ALLOCATE(magnitudes, bias->count));
+    float *largest = steps;
+    for (const float *row = weight->values; row < weight->values + weight->count;
+         row += bias->count)
+        for (size_t output = 0; output < bias->count; output++) {
+            const float size = fabsf(row[output]);
+            largest[output] = size > largest[output] ? size : largest[output];
+            magnitudes[output] += size;
+        }
+    for (size_t output = 0; output < bias->count; output++)
+        steps[output] =
+            step_for(largest[output], magnitudes[output], bias->values[output], input_step);
+    return TC_OK;
 }
 
 /* The mean of what one row of the layer's weights multiplies. */
@@ -160,8 +171,9 @@ static bool rebalance(const float *exact, float *rounded, int taps, size_t spaci
     return chosen != NULL;
 }
 
-static void round_layer(const tc_net *net, size_t index, const Survey *survey,
-                        const tc_tensor *to) {
+/* `to` starts as zeros. */
+static tc_status round_layer(const tc_net *net, size_t index, const Survey *survey,
+                             const tc_tensor *to) {
     const tc_tensor *from = net_tensor_of(net, index, 0);
     const Clamp range = survey->range;
     const float input_step = fmaxf((range.high - range.low) / UINT8_MAX, 1e-10F);
@@ -171,12 +183,12 @@ static void round_layer(const tc_net *net, size_t index, const Survey *survey,
     float *steps = to[TENSOR_STEP].values;
     float *biases = to[TENSOR_BIAS].values;
     memcpy(biases, from[TENSOR_BIAS].values, outputs * sizeof(float));
-    for (size_t output = 0; output < outputs; output++)
-        steps[output] = step_for(&from[TENSOR_WEIGHT], &from[TENSOR_BIAS], output, input_step);
+    TRY(choose_steps(&from[TENSOR_WEIGHT], &from[TENSOR_BIAS], input_step, steps));
     const float *exact = from[TENSOR_WEIGHT].values;
     float *rounded = to[TENSOR_WEIGHT].values;
-    for (size_t i = 0; i < from[TENSOR_WEIGHT].count; i++)
-        rounded[i] = rintf(exact[i] / steps[i % outputs]) * steps[i % outputs];
+    for (size_t row = 0; row < from[TENSOR_WEIGHT].count; row += outputs)
+        for (size_t output = 0; output < outputs; output++)
+            rounded[row + output] = rintf(exact[row + output] / steps[output]) * steps[output];
     const size_t spacing = outputs * net->shapes[index].channels;
     const int taps = net->layers[index].size * net->layers[index].size;
     for (size_t first = 0; taps > 1 && first < spacing; first++)
@@ -188,6 +200,7 @@ static void round_layer(const tc_net *net, size_t index, const Survey *survey,
         for (size_t output = 0; output < outputs; output++)
             biases[output] += (float)(mean * (*exact++ - *rounded++));
     }
+    return TC_OK;
 }
 
 static tc_status convert(tc_device *device, tc_net *net, const float *images, size_t count,
@@ -203,13 +216,14 @@ static tc_status convert(tc_device *device, tc_net *net, const float *images, si
         layers[kept] = layer;
         layers[kept++].is_int8 = layer.outputs > 0;
     }
-    TRY(tc_net_create(net->info.input, layers, kept, 0, quantized));
+    TRY(net_create_blank(net->info.input, layers, kept, quantized));
     REQUIRE((*quantized)->info.is_int8, "the net has no weights to quantise");
     TRY(measure(device, net, images, count, surveys));
     net_fold_batch_norms(net);
     for (size_t i = 0; i < kept; i++)
         if (layers[i].is_int8)
-            round_layer(net, sources[i], &surveys[sources[i]], net_tensor_of(*quantized, i, 0));
+            TRY(round_layer(net, sources[i], &surveys[sources[i]],
+                            net_tensor_of(*quantized, i, 0)));
     return TC_OK;
 }
 

@@ -135,7 +135,7 @@ tc_status chain_add(Chain *chain, tc_layer layer) {
 
 tc_status chain_finish(Chain *chain, tc_net **net) {
     TRY(settle_before(chain, &(tc_layer){.kind = TC_LAYER_RELU})); /* which nothing can pass */
-    TRY(tc_net_create(chain->input, chain->layers, chain->count, 0, net));
+    TRY(net_create_blank(chain->input, chain->layers, chain->count, net));
     float *next = (*net)->weights;
     for (const Weights *each = chain->weights; each < chain->weights + chain->count; each++)
         if (each->values)

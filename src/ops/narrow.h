@@ -59,6 +59,10 @@ typedef struct NarrowWeights {
     const float *weights, *bias, *steps;
 } NarrowWeights;
 
+/* Writes the whole number, from -127 to 127, that each weight is of its output's step. */
+void narrow_count_steps(const float *weights, size_t count, const float *steps, size_t outputs,
+                        int8_t *wholes);
+
 Slice narrow_upload(Store *store, const NarrowPlan *plan, NarrowWeights weights);
 
 void narrow_add_encoding(Sequence *sequence, const NarrowPlan *plan, int images, Maps in,

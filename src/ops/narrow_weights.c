@@ -1,4 +1,5 @@
 /* A layer's weights, packed into the words that the narrow kernels read. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/memory.h"
@@ -15,7 +16,12 @@ typedef struct Packing {
     int lanes;
     uint32_t *words;
     size_t rows;
+    int8_t *wholes; /* laid out as the given weights, if they are bytes */
 } Packing;
+
+typedef struct Totals {
+    int64_t sum, magnitude;
+} Totals;
 
 static uint32_t bits_of(float value) {
     uint32_t bits;
@@ -39,9 +45,21 @@ static size_t inputs_of(const NarrowJob *job) {
     return (size_t)(job->size ? job->size : job->in.height) * filter_width(job) * job->in.channels;
 }
 
+/* Adding 1.5 * 2^23 rounds as rintf does, in a way that compiles to vectors. */
+void narrow_count_steps(const float *weights, size_t count, const float *steps, size_t outputs,
+                        int8_t *wholes) {
+    for (size_t row = 0; row < count; row += outputs)
+#pragma omp simd
+        for (size_t output = 0; output < outputs; output++) {
+            const float exact = weights[row + output] / steps[output];
+            const float raised = exact > -INT8_MAX ? exact : -INT8_MAX;
+            wholes[row + output] =
+                (int8_t)bits_of((raised < INT8_MAX ? raised : INT8_MAX) + 0x1.8p23F);
+        }
+}
+
 static int whole_weight(const Packing *packing, size_t input, int output) {
-    const float weight = packing->given.weights[input * packing->plan->job.out.channels + output];
-    return (int)fminf(fmaxf(rintf(weight / packing->given.steps[output]), -INT8_MAX), INT8_MAX);
+    return packing->wholes[input * packing->plan->job.out.channels + output];
 }
 
 /* Where an input comes in the depth, counted in the values that words hold. */
@@ -63,16 +81,17 @@ static size_t depth_of(const NarrowPlan *plan, size_t input) {
 static void pack_direct(const Packing *packing) {
     const NarrowJob *job = &packing->plan->job;
     const int format = job->code.format;
+    const size_t outputs = job->out.channels;
     for (size_t input = 0; input < inputs_of(job); input++) {
         const size_t depth = depth_of(packing->plan, input);
+        const size_t shift = depth % format * (32 / format);
         uint32_t *row = packing->words + depth / format * packing->plan->conv.pitch;
-        for (int output = 0; output < job->out.channels; output++) {
-            const uint32_t bits =
-                format == FORMAT_BYTE
-                    ? (uint8_t)whole_weight(packing, input, output)
-                    : half_of(packing->given.weights[input * job->out.channels + output]);
-            row[output] |= bits << depth % format * (32 / format);
-        }
+        if (format == FORMAT_BYTE)
+            for (size_t i = 0; i < outputs; i++)
+                row[i] |= (uint32_t)(uint8_t)packing->wholes[input * outputs + i] << shift;
+        else
+            for (size_t i = 0; i < outputs; i++)
+                row[i] |= half_of(packing->given.weights[input * outputs + i]) << shift;
     }
 }
 
@@ -117,30 +136,48 @@ static void pack_winograd(const Packing *packing) {
 
 /* The kernels multiply stored bytes, so the bias takes back what their zero adds. Sums may wrap on
  * the way; a total may not. */
-static tc_status pack_ending(const Packing *packing, int output) {
+static tc_status pack_ending(const Packing *packing, int output, Totals totals) {
     const NarrowPlan *plan = packing->plan;
     const Code *code = &plan->job.code;
     uint32_t *bias = packing->words + packing->rows * plan->conv.pitch + output;
-    if (code->format == FORMAT_HALF) {
-        *bias = bits_of(packing->given.bias[output]);
-        return TC_OK;
-    }
-    int64_t sum = 0;
-    int64_t magnitude = 0;
-    for (size_t input = 0; input < inputs_of(&plan->job); input++) {
-        const int weight = whole_weight(packing, input, output);
-        sum += weight;
-        magnitude += weight < 0 ? -weight : weight;
-    }
     const float scale = code->step * packing->given.steps[output];
     const double whole_bias = rint((double)packing->given.bias[output] / scale);
     const int times = plan->winograd_side == 2 ? 4 : 1;
     const int offset = plan->winograd_side == 4 ? NARROW_TILE_OFFSET : 0;
     if (!(scale >= NARROW_SMALLEST_SCALE && fabs(whole_bias) <= NARROW_LARGEST_BIAS &&
-          (double)magnitude * UINT8_MAX + NARROW_LARGEST_BIAS <= INT32_MAX))
+          (double)totals.magnitude * UINT8_MAX + NARROW_LARGEST_BIAS <= INT32_MAX))
         return FAIL(TC_BAD_DATA, "an int8 layer's steps are so small that its sums could overflow");
-    *bias = (uint32_t)(times * ((int64_t)whole_bias - plan->stored_zero * sum) - offset);
+    *bias = (uint32_t)(times * ((int64_t)whole_bias - plan->stored_zero * totals.sum) - offset);
     bias[plan->conv.pitch] = bits_of(scale / (float)times);
+    return TC_OK;
+}
+
+static tc_status pack_bytes(Packing packing) {
+    const NarrowJob *job = &packing.plan->job;
+    const size_t outputs = job->out.channels;
+    const size_t count = inputs_of(job) * outputs;
+    AUTO_FREE int8_t *wholes = NULL;
+    AUTO_FREE Totals *totals = NULL;
+    TRY(ALLOCATE(wholes, count));
+    TRY(ALLOCATE(totals, outputs));
+    narrow_count_steps(packing.given.weights, count, packing.given.steps, outputs, wholes);
+    for (const int8_t *row = wholes; row < wholes + count; row += outputs)
+        for (size_t i = 0; i < outputs; i++)
+            totals[i] = (Totals){totals[i].sum + row[i], totals[i].magnitude + abs(row[i])};
+    for (int output = 0; output < job->out.channels; output++)
+        TRY(pack_ending(&packing, output, totals[output]));
+    packing.wholes = wholes;
+    (packing.plan->winograd_side ? pack_winograd : pack_direct)(&packing);
+    return TC_OK;
+}
+
+static tc_status pack(Packing packing) {
+    const NarrowPlan *plan = packing.plan;
+    if (plan->job.code.format == FORMAT_BYTE)
+        return pack_bytes(packing);
+    memcpy(packing.words + packing.rows * plan->conv.pitch, packing.given.bias,
+           plan->job.out.channels * sizeof(float));
+    pack_direct(&packing);
     return TC_OK;
 }
 
@@ -152,11 +189,8 @@ Slice narrow_upload(Store *store, const NarrowPlan *plan, NarrowWeights weights)
     AUTO_FREE uint32_t *words = NULL;
     if (store->status == TC_OK)
         store->status = ALLOCATE(words, count);
-    const Packing packing = {plan, weights, store->device->traits.lanes, words, rows};
-    for (int output = 0; words && output < plan->job.out.channels && store->status == TC_OK;
-         output++)
-        store->status = pack_ending(&packing, output);
-    if (words && store->status == TC_OK)
-        (plan->winograd_side ? pack_winograd : pack_direct)(&packing);
+    if (words)
+        store->status =
+            pack((Packing){plan, weights, store->device->traits.lanes, words, rows, NULL});
     return store_copy(store, (const void *)words, count);
 }
