@@ -18,6 +18,7 @@ typedef simde__m256 vm;
 #define vf_less(a, b) simde_mm256_cmp_ps(a, b, SIMDE_CMP_LT_OQ)
 #define vf_equal(a, b) simde_mm256_cmp_ps(a, b, SIMDE_CMP_EQ_OQ)
 #define vf_select(mask, chosen, other) simde_mm256_blendv_ps(other, chosen, mask)
+#define vm_all(mask, exchange) (simde_mm256_movemask_ps(mask) == 0xff)
 #define vf_from_int simde_mm256_cvtepi32_ps
 #define vf_from_bits simde_mm256_castsi256_ps
 #define vf_gather(from, index) simde_mm256_i32gather_ps(from, index, sizeof(float))

@@ -17,6 +17,7 @@ typedef simde__mmask16 vm;
 #define vf_less(a, b) simde_mm512_cmp_ps_mask(a, b, SIMDE_CMP_LT_OQ)
 #define vf_equal(a, b) simde_mm512_cmp_ps_mask(a, b, SIMDE_CMP_EQ_OQ)
 #define vf_select(mask, chosen, other) simde_mm512_mask_mov_ps(other, mask, chosen)
+#define vm_all(mask, exchange) ((mask) == 0xffff)
 #define vf_from_int _mm512_cvtepi32_ps
 #define vf_from_bits simde_mm512_castsi512_ps
 #define vf_gather(from, index) _mm512_i32gather_ps(index, from, sizeof(float))

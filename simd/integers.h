@@ -6,7 +6,12 @@
 #define vi_max X86(max_epi32)
 #ifdef __AVX512VNNI__
 #define vi_dot_bytes _mm512_dpbusd_epi32
-#define vi_dot_pairs _mm512_dpwssd_epi32
+
+/* The intrinsic casts its sum, and GCC 12 then keeps each sum in two registers. */
+FUNCTION vi vi_dot_pairs(vi sum, vi a, vi b) {
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
 #else
 #define vi_dot_pairs(sum, a, b) vi_add(sum, X86(madd_epi16)(a, b))
 

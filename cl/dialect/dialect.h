@@ -66,6 +66,10 @@ FUNCTION vf vf_abs(vf x) {
     return vf_from_bits(vi_and(vi_from_bits(x), vi_splat(0x7fffffff)));
 }
 
+#ifndef vm_all
+#define vm_all(mask, exchange) (vf_least(vf_select(mask, vf_splat(1.F), vf_zero()), exchange) > 0)
+#endif
+
 #ifndef COPIES_IN_BACKGROUND
 #define vf_copy(to, from) vf_store_local(to, vf_load(from))
 #define vf_copy_first(to, from, count) vf_store_local(to, vf_load_first(from, count))

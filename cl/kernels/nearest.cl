@@ -1,36 +1,6 @@
 #include "kernels/nearest.h"
+#include "kernels/parts/distances.cl"
 #include "kernels/parts/ranking.cl"
-#include "kernels/parts/staging.cl"
-#include "kernels/parts/tile_product.cl"
-
-/* Lays `count` columns of the rows from `top` in scratch, one after another. */
-FUNCTION void stage_rows(nearest_args args, GLOBAL const float *data, int top, int count,
-                         LOCAL float *scratch, const nearest_variant variant) {
-    const Staging staging = {ceiling(count, 4) * 4, variant.vectors, variant.vectors * LANES,
-                             variant.vectors, 0};
-    stage_block(scratch, staging, block_at(data, args.data_pitch, true, 0, top, count, args.rows),
-                GANG, GANGS);
-}
-
-/* Adds the terms of the staged columns. `nodes` holds where each of the tile's nodes starts. */
-FUNCTION void add_terms(Tile sums, LOCAL const float *staged, int count,
-                        GLOBAL const float *codebook, const int nodes[TILE_MOST_ROWS],
-                        const nearest_variant variant, const bool is_dot) {
-    UNROLL_TWICE for (ptrdiff_t column = 0; column < count; column++) {
-        vf cells[TILE_MOST_VECTORS];
-        UNROLLED (v, variant.vectors)
-            cells[v] = vf_load_local(staged + (column * variant.vectors + v) * LANES);
-        UNROLLED (n, variant.nodes) {
-            const vf weight = vf_splat((codebook + nodes[n])[column]);
-            UNROLLED (v, variant.vectors) {
-                vf term = is_dot ? cells[v] : vf_sub(cells[v], weight);
-                if (variant.is_thorough)
-                    term = vf_select(vf_equal(cells[v], cells[v]), term, vf_zero());
-                sums[n][v] = vf_madd(term, is_dot ? weight : term, sums[n][v]);
-            }
-        }
-    }
-}
 
 /* Takes the rows from `top` past this gang's share of the nodes from `first` to `end`. */
 FUNCTION void search(Ranking rankings[TILE_MOST_VECTORS], nearest_args args,
@@ -50,10 +20,12 @@ FUNCTION void search(Ranking rankings[TILE_MOST_VECTORS], nearest_args args,
             const int count = least(args.staged_columns, args.columns - left);
             if (restages) {
                 group_barrier();
-                stage_rows(args, data + left, top, count, scratch, variant);
+                stage_rows(scratch, data + left, args.data_pitch, top, args.rows, count,
+                           variant.vectors);
                 group_barrier();
             }
-            add_terms(sums, scratch, count, codebook + left, nodes, variant, is_dot);
+            add_terms(sums, scratch, count, variant.vectors, codebook + left, nodes, variant.nodes,
+                      is_dot, variant.is_thorough);
         }
         /* The last node, offered again, cannot beat itself; but it could come second. */
         UNROLLED (n, variant.nodes)
@@ -76,7 +48,7 @@ KERNEL(nearest) {
     codebook += map * args.nodes * args.columns;
 
     if (args.staged_columns >= args.columns)
-        stage_rows(args, data, top, args.columns, scratch, variant);
+        stage_rows(scratch, data, args.data_pitch, top, args.rows, args.columns, variant.vectors);
     group_barrier();
     Ranking rankings[TILE_MOST_VECTORS];
     UNROLLED (v, variant.vectors)

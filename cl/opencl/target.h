@@ -264,6 +264,12 @@ FUNCTION float8 exchange_items(float own, LOCAL float *exchange) {
 REDUCTION(vf_sum, vf_add)
 REDUCTION(vf_least, LESSER)
 
+#if WIDTH == 16 && defined(__AVX512DQ__)
+#define vm_all(mask, exchange) (__builtin_ia32_cvtd2mask512(mask) == 0xffff)
+#elif WIDTH == 8 && defined(__AVX2__)
+#define vm_all(mask, exchange) (__builtin_ia32_movmskps256(as_float8(mask)) == 0xff)
+#endif
+
 /* ---- Entry: the backend appends one, and defines VARIANT_FIELDS ---- */
 
 #define ENTRY_PARAMETER(type, name) GLOBAL char *__restrict name, const ulong name##_offset,

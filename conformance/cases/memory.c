@@ -170,11 +170,29 @@ static tc_status reduce(Check *check, const void *shape) {
     return check_expect(check, "result", output, VECTORS, (Expected){.values = expected});
 }
 
+/* In each vector but the last, one lane differs from the others. */
+static tc_status all_lanes(Check *check, const void *shape) {
+    (void)shape;
+    const int lanes = check->device->traits.lanes;
+    const int count = (lanes + 1) * lanes;
+    check_describe(check, "%d vectors", lanes + 1);
+    double *values = check_filled(check, count, 1);
+    double *expected = check_zeros(check, lanes + 1);
+    for (int lane = 0; lane < lanes; lane++)
+        values[lane * lanes + lane] = -1;
+    expected[lanes] = 1;
+    const Slice output = check_output(check, lanes + 1);
+    apply(check, (primitive_args){.primitive = TEST_vm_all, .count = count},
+          check_input(check, values, count), (Slice){0}, output);
+    return check_expect(check, "result", output, lanes + 1, (Expected){.values = expected});
+}
+
 const Case MEMORY_CASES[] = {CASE("vf_copy_first", copy_first, ONCE, 1),
                              CASE("vf_stream", store_low, WORDS, 1),
                              CASE("vi_store_bytes", store_low, BYTES, 1),
                              CASE("vi_store_shorts", store_low, SHORTS, 1),
                              CASE("vf_sum", reduce, SUM, 1),
+                             CASE("vm_all", all_lanes, ONCE, 1),
                              CASE("vf_least", reduce, LEAST, 1),
                              CASE("vf_load_first", load_first, OFFSETS, 2),
                              CASE("vf_store_first", store_first, OFFSETS, 2),

@@ -5,18 +5,22 @@
 
 #include "harness/check.h"
 #include "ops/kmeans.h"
-#include "ops/nearest_screen.h"
+#include "ops/nearest_ways.h"
 
 typedef enum Layout {
     NEAR_ORIGIN,
     FAR_FROM_ORIGIN,
     FAR_APART, /* two clusters 100,000 apart, with a spread of 50 */
     WHOLE,     /* small integers: every score is exact, and many tie */
-    WITH_GAPS
+    WITH_GAPS,
+    HUDDLED,     /* the nodes lie far closer together than the rows, as early in training */
+    WITH_STRAYS, /* every 37th row is 10^12 times as far out */
+    MINUTE       /* squares underflow */
 } Layout;
 
-static const char *const LAYOUT_NAMES[] = {"near the origin", "far from the origin", "far apart",
-                                           "whole numbers", "with missing cells"};
+static const char *const LAYOUT_NAMES[] = {
+    "near the origin",    "far from the origin", "far apart",   "whole numbers",
+    "with missing cells", "huddled nodes",       "with strays", "minute"};
 
 typedef struct Shape {
     int rows, nodes, columns, maps;
@@ -36,6 +40,12 @@ static double *draw_rows(Check *check, const Shape *shape, size_t rows, bool are
             values[i] = (float)(values[i] * 50 + (i / shape->columns % 2 ? 1e5 : 0));
         if (shape->layout == WITH_GAPS && !are_nodes && random_below(&check->random, 4) == 0)
             values[i] = NAN;
+        if (shape->layout == HUDDLED && are_nodes)
+            values[i] = (float)(values[i] * 1e-4);
+        if (shape->layout == WITH_STRAYS && !are_nodes && i / shape->columns % 37 == 0)
+            values[i] = (float)(values[i] * 1e12);
+        if (shape->layout == MINUTE)
+            values[i] = (float)(values[i] * 1e-22);
     }
     return values;
 }
@@ -109,6 +119,15 @@ static tc_status expect_nodes(Check *check, const Problem *problem, const int *f
                         (Expected){expected, scales, .relative = relative, .nmse = nmse});
 }
 
+static Ranks make_ranks(Check *check, size_t rows, bool has_second) {
+    Ranks ranks = {.winners = check_output(check, rows), .scores = check_output(check, rows)};
+    if (has_second) {
+        ranks.runners_up = check_output(check, rows);
+        ranks.second_scores = check_output(check, rows);
+    }
+    return ranks;
+}
+
 static const Shape SEARCHES[] = {
     {1, 1, 1, 1, NEAR_ORIGIN, false, false},     {35, 21, 5, 2, WHOLE, false, true},
     {65, 133, 6, 1, FAR_APART, false, false},    {3, 131, 3, 1, WITH_GAPS, true, true},
@@ -121,11 +140,7 @@ static tc_status search(Check *check, const void *given) {
     const Shape *shape = given;
     const Problem problem = draw_problem(check, shape);
     const size_t rows = (size_t)shape->maps * shape->rows;
-    Ranks ranks = {.winners = check_output(check, rows), .scores = check_output(check, rows)};
-    if (shape->has_second) {
-        ranks.runners_up = check_output(check, rows);
-        ranks.second_scores = check_output(check, rows);
-    }
+    const Ranks ranks = make_ranks(check, rows, shape->has_second);
     TRY(check->status);
     nearest_add_search(&check->sequence, &problem.contest,
                        shape->is_dot ? TC_METRIC_DOT : TC_METRIC_EUCLIDEAN, ranks);
@@ -148,29 +163,71 @@ static const Shape SCREENS[] = {{1, 1, 1, 1, NEAR_ORIGIN, false, false},
                                 {131, 257, 1001, 1, NEAR_ORIGIN, false, false},
                                 {5, 9, 9001, 1, FAR_APART, false, false}};
 
+static tc_status expect_same_words(Check *check, const char *name, Slice found, Slice direct,
+                                   int rows) {
+    int *words;
+    int *expected;
+    TRY(read_indices(check, found, rows, &words));
+    TRY(read_indices(check, direct, rows, &expected));
+    for (int row = 0; row < rows; row++)
+        if (words[row] != expected[row])
+            return FAIL(TC_BAD_DATA, "the %s of row %d is %#x, but the direct search gives %#x",
+                        name, row, words[row], expected[row]);
+    return TC_OK;
+}
+
 /* The screen's winners must be the reference's, and also the very ones of the direct search. */
 static tc_status screen(Check *check, const void *given) {
     const Shape *shape = given;
     const Problem problem = draw_problem(check, shape);
     const Slice screened = check_output(check, shape->rows);
-    const Ranks direct = {.winners = check_output(check, shape->rows),
-                          .scores = check_output(check, shape->rows)};
+    const Slice direct = check_output(check, shape->rows);
     TRY(check->status);
     if (check->device->traits.target == ON_GPU)
         screen_add_search(&check->sequence, &problem.contest, screened);
     else /* a processor has no screen, and must still get these right */
         nearest_add_search(&check->sequence, &problem.contest, TC_METRIC_EUCLIDEAN,
                            (Ranks){.winners = screened});
-    nearest_add_search(&check->sequence, &problem.contest, TC_METRIC_EUCLIDEAN, direct);
+    direct_add_search(&check->sequence, &problem.contest, TC_METRIC_EUCLIDEAN,
+                      (Ranks){.winners = direct});
+    TRY(expect_same_words(check, "winner", screened, direct, shape->rows));
     int *winners;
-    int *expected;
     TRY(read_indices(check, screened, shape->rows, &winners));
-    TRY(read_indices(check, direct.winners, shape->rows, &expected));
-    for (int row = 0; row < shape->rows; row++)
-        if (winners[row] != expected[row])
-            return FAIL(TC_BAD_DATA, "row %d has node %d, but the direct search gives %d", row,
-                        winners[row], expected[row]);
     return expect_nodes(check, &problem, winners, NULL, (Slice){0});
+}
+
+static const Shape SIEVES[] = {
+    {1, 1, 1, 1, NEAR_ORIGIN, false, false},     {35, 133, 5, 1, FAR_APART, false, true},
+    {17, 40, 3, 1, WHOLE, false, true},          {70, 517, 4, 1, WITH_STRAYS, false, false},
+    {131, 1031, 7, 1, FAR_APART, false, false},  {65, 1024, 2, 1, FAR_FROM_ORIGIN, false, true},
+    {97, 701, 33, 1, HUDDLED, false, true},      {33, 300, 6, 1, MINUTE, false, false},
+    {257, 2003, 8, 1, NEAR_ORIGIN, false, true}, {40, 257, 1001, 1, NEAR_ORIGIN, false, false}};
+
+/* The same of the sieve, with its scores and second bests. */
+static tc_status sieve(Check *check, const void *given) {
+    const Shape *shape = given;
+    const Problem problem = draw_problem(check, shape);
+    const Ranks sieved = make_ranks(check, shape->rows, shape->has_second);
+    const Ranks direct = make_ranks(check, shape->rows, shape->has_second);
+    TRY(check->status);
+    if (sieve_fits(check->device, &problem.contest))
+        sieve_add_search(&check->sequence, &problem.contest, sieved);
+    else
+        nearest_add_search(&check->sequence, &problem.contest, TC_METRIC_EUCLIDEAN, sieved);
+    direct_add_search(&check->sequence, &problem.contest, TC_METRIC_EUCLIDEAN, direct);
+    TRY(expect_same_words(check, "winner", sieved.winners, direct.winners, shape->rows));
+    TRY(expect_same_words(check, "score", sieved.scores, direct.scores, shape->rows));
+    if (shape->has_second) {
+        TRY(expect_same_words(check, "runner-up", sieved.runners_up, direct.runners_up,
+                              shape->rows));
+        TRY(expect_same_words(check, "second score", sieved.second_scores, direct.second_scores,
+                              shape->rows));
+    }
+    if (shape->layout == MINUTE) /* the reference's doubles do not underflow */
+        return TC_OK;
+    int *winners;
+    TRY(read_indices(check, sieved.winners, shape->rows, &winners));
+    return expect_nodes(check, &problem, winners, NULL, sieved.scores);
 }
 
 static const Shape STEPS[] = {{1, 1, 1, 1, NEAR_ORIGIN, false, false},
@@ -225,5 +282,6 @@ static tc_status kmeans(Check *check, const void *given) {
 
 const Case NEAREST_CASES[] = {CASE("nearest", search, SEARCHES, 4),
                               WHOLE_CASE("nearest-screen", screen, SCREENS, 3),
+                              WHOLE_CASE("nearest-sieve", sieve, SIEVES, 3),
                               WHOLE_CASE("kmeans", kmeans, STEPS, 3),
                               {0}};

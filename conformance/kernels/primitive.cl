@@ -99,15 +99,18 @@ FUNCTION void reduce_vectors(primitive_args args, GLOBAL const float *from, GLOB
     for (int round = 0; round < vectors; round += GANGS) {
         const int vector = round + GANG;
         const vf x = vf_load(from + least(vector, vectors - 1) * LANES);
-        const float result =
-            args.primitive == TEST_vf_sum ? vf_sum(x, scratch) : vf_least(x, scratch);
+        const float result = args.primitive == TEST_vf_sum ? vf_sum(x, scratch)
+                             : args.primitive == TEST_vf_least
+                                 ? vf_least(x, scratch)
+                                 : vm_all(vf_less(vf_zero(), x), scratch);
         if (vector < vectors)
             store_once(to + vector, result);
     }
 }
 
 KERNEL(primitive) {
-    if (args.primitive == TEST_vf_sum || args.primitive == TEST_vf_least) {
+    if (args.primitive == TEST_vf_sum || args.primitive == TEST_vf_least ||
+        args.primitive == TEST_vm_all) {
         reduce_vectors(args, a, output, scratch);
         return;
     }

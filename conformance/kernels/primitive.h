@@ -15,7 +15,7 @@
 #define MEMORY_PRIMITIVES(P)                                                                       \
     P(vf_load_first) P(vf_store_first) P(vf_gather) P(vf_load_columns) P(bunch_load)               \
     P(vi_store_bytes) P(vi_store_shorts) P(vf_copy_first) P(vf_stream)                             \
-    P(group_barrier) P(vf_sum) P(vf_least)
+    P(group_barrier) P(vf_sum) P(vf_least) P(vm_all)
 // clang-format on
 
 #define PRIMITIVE_NAME(name) TEST_##name,

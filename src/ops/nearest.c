@@ -5,7 +5,7 @@
 #include "device/keepsakes.h"
 #include "kernels/nearest.h"
 #include "kernels/nearest_merge.h"
-#include "ops/nearest_screen.h"
+#include "ops/nearest_ways.h"
 
 enum {
     GPU_STAGED_FLOATS = 8192, /* leaves room for four groups on a multiprocessor */
@@ -82,7 +82,7 @@ Cut nearest_cut(const tc_device *device, const Contest *contest, const Variant *
     return cut;
 }
 
-static int wanted_of(Ranks ranks) {
+int ranks_wanted(Ranks ranks) {
     return (ranks.winners.buffer ? WANTS_WINNERS : 0) | (ranks.scores.buffer ? WANTS_SCORES : 0) |
            (ranks.runners_up.buffer ? WANTS_RUNNERS_UP : 0) |
            (ranks.second_scores.buffer ? WANTS_SECOND_SCORES : 0);
@@ -95,18 +95,9 @@ static Ranks ranks_in_workspace(Sequence *sequence, size_t rows, bool has_second
                    has_second ? slice_after(all, 3 * rows) : none};
 }
 
-#define RANK_SLICES(ranks)                                                                         \
-    .winners = (ranks).winners, .scores = (ranks).scores, .runners_up = (ranks).runners_up,        \
-    .second_scores = (ranks).second_scores
-
-void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric metric, Ranks ranks) {
+void direct_add_search(Sequence *sequence, const Contest *contest, tc_metric metric, Ranks ranks) {
     const tc_device *device = sequence->device;
-    if (metric == TC_METRIC_EUCLIDEAN && wanted_of(ranks) == WANTS_WINNERS &&
-        screen_suits(device, contest)) {
-        screen_add_search(sequence, contest, ranks.winners);
-        return;
-    }
-    const bool has_second = wanted_of(ranks) & WANTS_SECOND;
+    const bool has_second = ranks_wanted(ranks) & WANTS_SECOND;
     const Job job = {contest, has_second || contest->has_missing};
     const Variant *variant = grid_choose(device, &nearest_kernel, search_cost, &job);
     const int maps = contest_maps(contest);
@@ -124,21 +115,32 @@ void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric me
                                .maps = maps,
                                .data_pitch = contest->data.pitch,
                                .data_step = contest->data_step,
-
                                .part_nodes = cut.part_nodes,
                                .staged_columns = cut.staged_columns,
                                .is_dot = metric == TC_METRIC_DOT,
-                               .wanted = wanted_of(found),
+                               .wanted = ranks_wanted(found),
                                .sign = parts > 1 ? 1 : sign};
     LAUNCH(sequence, nearest, ((Grid){variant, cut.tiles * parts, cut.scratch_floats}), args,
            .data = contest->data.slice, .codebook = contest->codebook, RANK_SLICES(found));
     if (parts == 1)
         return;
 
-    const nearest_merge_args merge = {rows, parts, wanted_of(ranks), sign};
+    const nearest_merge_args merge = {rows, parts, ranks_wanted(ranks), sign};
     const int vectors = divide_up(rows, device->traits.lanes);
     LAUNCH(sequence, nearest_merge, grid_spread(device, nearest_merge_kernel.variants, vectors),
            merge, .part_winners = found.winners, .part_scores = found.scores,
            .part_runners_up = found.runners_up, .part_second_scores = found.second_scores,
            RANK_SLICES(ranks));
+}
+
+void nearest_add_search(Sequence *sequence, const Contest *contest, tc_metric metric, Ranks ranks) {
+    const tc_device *device = sequence->device;
+    const bool is_plain =
+        metric == TC_METRIC_EUCLIDEAN && contest_maps(contest) == 1 && !contest->has_missing;
+    if (is_plain && sieve_suits(device, contest))
+        sieve_add_search(sequence, contest, ranks);
+    else if (is_plain && ranks_wanted(ranks) == WANTS_WINNERS && screen_suits(device, contest))
+        screen_add_search(sequence, contest, ranks.winners);
+    else
+        direct_add_search(sequence, contest, metric, ranks);
 }

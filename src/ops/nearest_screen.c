@@ -1,6 +1,6 @@
 /* Winners by the expanded form of distance, with an exact recheck of every row in doubt. Only GPUs
- * do this: a Zen 5 subtracts beside its multiply-adds, and loses nothing by the direct form. */
-#include "ops/nearest_screen.h"
+ * do this: a Zen 5 subtracts beside its multiply-adds, so in floats it gains nothing. */
+#include "ops/nearest_ways.h"
 
 #include "device/keepsakes.h"
 #include "kernels/parts/ranking.h"
@@ -25,9 +25,8 @@ typedef struct Loom {
 bool screen_suits(const tc_device *device, const Contest *contest) {
     const double terms = (double)contest->rows * contest->nodes * contest->columns;
     const double floats = ((double)contest->rows + 2. * contest->nodes) * (contest->columns + 8);
-
-    return device->traits.target == ON_GPU && contest_maps(contest) == 1 && !contest->has_missing &&
-           contest->columns >= 4 && contest->columns <= MOST_COLUMNS && contest->nodes >= 256 &&
+    return device->traits.target == ON_GPU && contest->columns >= 4 &&
+           contest->columns <= MOST_COLUMNS && contest->nodes >= 256 &&
            contest->nodes <= MOST_NODES && contest->rows >= 256 && terms >= 5e8 &&
            16 * floats < (double)device_room_for_buffer(device);
 }
