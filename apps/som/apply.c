@@ -5,52 +5,68 @@
 #include "core/memory.h"
 #include "job.h"
 
-static const char *class_of(const tc_som_info *info, int node) {
-    return info->labels.class_count ? info->labels.names[info->labels.classes[node]] : NULL;
-}
-
 /* A table's rows are numbered from 1 in each file; a picture is its file. */
-static void print_row(const Job *job, size_t file, size_t row) {
+static void print_csv(const Job *job) {
     const tc_som_info *info = tc_som_describe(job->som);
     const tc_records_info *data = job->data;
+    const tc_labels *labels = &info->labels;
     const int width = info->design.lattice.width;
-    const int node = job->nodes[row];
-    if (info->features.glyph_side || data->file_count > 1) {
-        output_csv_text(data->paths[file]);
-        putchar(',');
+    const bool has_rows = !info->features.glyph_side;
+    const bool has_files = !has_rows || data->file_count > 1;
+    printf("%s%snode,x,y,distance%s\n", has_files ? "file," : "", has_rows ? "row," : "",
+           labels->class_count ? ",label" : "");
+    for (size_t file = 0, row = 0; row < data->rows.count; row++) {
+        file += row == data->starts[file + 1];
+        const int node = job->nodes[row];
+        if (has_files) {
+            output_csv_text(data->paths[file]);
+            putchar(',');
+        }
+        if (has_rows)
+            printf("%zu,", row - data->starts[file] + 1);
+        if (node >= 0)
+            printf("%d,%d,%d,%.6g", node, node % width, node / width, job->distances[row]);
+        else
+            fputs(",,,", stdout);
+        if (labels->class_count) {
+            putchar(',');
+            output_csv_text(node >= 0 ? labels->names[labels->classes[node]] : "");
+        }
+        putchar('\n');
     }
-    if (!info->features.glyph_side)
-        printf("%zu,", row - data->starts[file] + 1);
-    if (node >= 0)
-        printf("%d,%d,%d,%.6g", node, node % width, node / width, job->distances[row]);
-    else
-        fputs(",,,", stdout);
-    if (info->labels.class_count) {
-        putchar(',');
-        output_csv_text(node >= 0 ? class_of(info, node) : "");
-    }
-    putchar('\n');
 }
 
-static json_t *rows_as_json(const Job *job) {
+static tc_status print_json_text(const char *key, const char *text) {
+    json_auto_t *string = output_text(text);
+    if (!string)
+        return FAIL(TC_OUT_OF_MEMORY, "out of memory");
+    printf("\"%s\": ", key);
+    json_dumpf(string, stdout, JSON_ENCODE_ANY);
+    return TC_OK;
+}
+
+/* A row at a time: as one value in memory, a million would take a gigabyte. */
+static tc_status print_json(const Job *job) {
     const tc_som_info *info = tc_som_describe(job->som);
     const tc_records_info *data = job->data;
     const int width = info->design.lattice.width;
-    json_auto_t *rows = json_array();
-    for (size_t file = 0; file < data->file_count; file++)
-        for (size_t row = data->starts[file]; row < data->starts[file + 1]; row++) {
-            const int node = job->nodes[row];
-            json_t *entry = json_pack("{so sI}", "file", output_text(data->paths[file]), "row",
-                                      (json_int_t)(row - data->starts[file]) + 1);
-            if (node >= 0)
-                json_object_update_new(entry, json_pack("{si si si sf ss*}", "node", node, "x",
-                                                        node % width, "y", node / width, "distance",
-                                                        job->distances[row], "label",
-                                                        class_of(info, node)));
-            if (json_array_append_new(rows, entry) != 0)
-                return NULL;
+    for (size_t file = 0, row = 0; row < data->rows.count; row++) {
+        file += row == data->starts[file + 1];
+        const int node = job->nodes[row];
+        fputs(row ? "},\n  {" : "[\n  {", stdout);
+        TRY(print_json_text("file", data->paths[file]));
+        printf(", \"row\": %zu", row - data->starts[file] + 1);
+        if (node < 0)
+            continue;
+        printf(", \"node\": %d, \"x\": %d, \"y\": %d, \"distance\": %.9g", node, node % width,
+               node / width, job->distances[row]);
+        if (info->labels.class_count) {
+            fputs(", ", stdout);
+            TRY(print_json_text("label", info->labels.names[info->labels.classes[node]]));
         }
-    return json_incref(rows);
+    }
+    puts("}\n]");
+    return TC_OK;
 }
 
 static tc_status map(const char *const *operands, size_t count) {
@@ -59,17 +75,10 @@ static tc_status map(const char *const *operands, size_t count) {
     TRY(job_open_model_and_data(&job, operands, count));
     TRY(ALLOCATE(job.distances, job.data->rows.count));
     TRY(job_map(&job, false));
-    if (shared_options.json) {
-        TRY(output_json(rows_as_json(&job)));
-        return job_conclude(&job);
-    }
-    const tc_som_info *info = tc_som_describe(job.som);
-    const bool are_pictures = info->features.glyph_side > 0;
-    printf("%s%snode,x,y,distance%s\n", are_pictures || job.data->file_count > 1 ? "file," : "",
-           are_pictures ? "" : "row,", info->labels.class_count ? ",label" : "");
-    for (size_t file = 0; file < job.data->file_count; file++)
-        for (size_t row = job.data->starts[file]; row < job.data->starts[file + 1]; row++)
-            print_row(&job, file, row);
+    if (shared_options.json)
+        TRY(print_json(&job));
+    else
+        print_csv(&job);
     return job_conclude(&job);
 }
 
@@ -82,6 +91,8 @@ static tc_status evaluate(const char *const *operands, size_t count) {
                     operands[0]);
     TRY(job_map(&job, true));
     TRY(job_judge(&job));
+    if (!job.score.count && tc_som_describe(job.som)->labels.class_count)
+        command_say("no row has a class, so there is no accuracy to give");
     if (shared_options.json)
         TRY(output_json(job_figures_as_json(&job)));
     else

@@ -4,7 +4,9 @@
 
 #include "common/output.h"
 #include "common/progress.h"
+#include "core/file.h"
 #include "core/memory.h"
+#include "ranks/ranks.h"
 
 tc_records_options record_options;
 
@@ -36,7 +38,7 @@ tc_status job_open_records(Job *job, const char *const *paths, size_t count) {
     options.like = job->som ? &tc_som_describe(job->som)->features : NULL;
     options.device = job->device;
     options.threads = device.threads;
-    options.listener = device.listener;
+    options.listener = ranks_listener();
     TRY(tc_records_open(paths, count, &options, &job->records));
     job->data = tc_records_describe(job->records);
     return TC_OK;
@@ -68,10 +70,12 @@ tc_status job_map(Job *job, bool finds_errors) {
     size_t empty = 0;
     for (size_t row = 0; row < rows->count; row++)
         empty += job->nodes[row] < 0;
+    const char *lack =
+        job->data->features.glyph_side ? "pictures have no ink" : "rows have no values";
+    if (finds_errors && empty == rows->count)
+        return FAIL(TC_BAD_DATA, "%s: the %s", job->data->paths[0], lack);
     if (empty)
-        command_say("%zu of the %s, and so no node", empty,
-                    job->data->features.glyph_side ? "pictures have no ink"
-                                                   : "rows have no values");
+        command_say("%zu of the %s, and so no node", empty, lack);
     return TC_OK;
 }
 
@@ -90,10 +94,11 @@ json_t *job_figures_as_json(const Job *job) {
                                 "quantization_error", output_number(job->errors.quantization),
                                 "topographic_error", output_number(job->errors.topographic),
                                 "unreadable", (json_int_t)job->data->unreadable);
-    if (job->score.count)
+    if (job->score.count &&
         json_object_update_new(
             figures, json_pack("{sI sf sf}", "labelled", (json_int_t)job->score.count, "accuracy",
-                               job->score.accuracy, "macro_f", job->score.macro_f));
+                               job->score.accuracy, "macro_f", job->score.macro_f)) != 0)
+        json_decrefp(&figures);
     return figures;
 }
 
@@ -107,10 +112,10 @@ void job_print_figures(const Job *job) {
 
 tc_status job_check_output(const Job *job, const char *output, const char *other_input) {
     TRY(output_check_writable(output));
-    TRY(output_check_distinct(output, other_input));
-    TRY(output_check_distinct(output, record_options.label_file));
+    TRY(file_check_distinct(output, other_input));
+    TRY(file_check_distinct(output, record_options.label_file));
     for (size_t i = 0; job->data && i < job->data->file_count; i++)
-        TRY(output_check_distinct(output, job->data->paths[i]));
+        TRY(file_check_distinct(output, job->data->paths[i]));
     return TC_OK;
 }
 

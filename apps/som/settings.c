@@ -121,7 +121,6 @@ tc_status settings_for_design(bool are_pictures, tc_som_design *design) {
         .lattice = {.is_hexagonal = given.is_hexagonal, .is_toroidal = given.is_toroidal},
         .epochs = given.epochs > 0 ? given.epochs : 0,
         .cooling_epochs = given.cooling_epochs,
-
         .tolerance = given.tolerance,
         .seed = (uint64_t)shared_options.seed};
     TRY(parse_size(&design->lattice));

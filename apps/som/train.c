@@ -1,74 +1,60 @@
-#include <signal.h>
+/* The verb `train`. */
 #include <stdio.h>
-#include <unistd.h>
 
+#include "common/checkpoint.h"
 #include "common/output.h"
 #include "common/progress.h"
 #include "core/clock.h"
 #include "core/memory.h"
-#include "model/model.h"
 #include "ranks/ranks.h"
 #include "settings.h"
 #include "som/som.h"
 
-static const double SECONDS_BETWEEN_CHECKPOINTS = 60;
-
 static const char *output_path, *start_path, *division_name = "rows";
-static int resumes, division;
-static volatile sig_atomic_t is_interrupted;
+static int is_verbose, division;
 
 typedef struct Watch {
-    const tc_som *som;
-    const char *checkpoint;
-    double saved_at;
+    const tc_som_info *info;
+    int epochs_told;
 } Watch;
-
-static void note_interruption(int signal) {
-    (void)signal;
-    is_interrupted = 1;
-}
 
 static bool watch_training(void *context, double done) {
     Watch *watch = context;
     if (!ranks_is_first())
-        return !is_interrupted;
-    progress_show("training", done);
-    if (clock_seconds() - watch->saved_at > SECONDS_BETWEEN_CHECKPOINTS) {
-        if (tc_som_save(watch->som, watch->checkpoint) != TC_OK)
-            command_say("warning: no checkpoint: %s", tc_error_message());
-        watch->saved_at = clock_seconds();
+        return checkpoint_may_go_on();
+    if (is_verbose && watch->epochs_told <= watch->info->epochs_done) {
+        watch->epochs_told = watch->info->epochs_done + 1;
+        progress_erase();
+        fprintf(stderr, "epoch %d/%d\n", watch->epochs_told, watch->info->design.epochs);
     }
-    return !is_interrupted;
+    progress_show("training", done);
+    checkpoint_offer();
+    return checkpoint_may_go_on();
 }
 
-static tc_status run_epochs(const Job *job, const char *checkpoint) {
-    const struct sigaction noting = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &noting, NULL);
-    sigaction(SIGTERM, &noting, NULL);
-    Watch watch = {job->som, checkpoint, clock_seconds()};
+static tc_status save_checkpoint(const void *som, const char *path) {
+    return tc_som_save(som, path);
+}
+
+static tc_status run_epochs(const Job *job) {
+    Watch watch = {.info = tc_som_describe(job->som)};
+    checkpoint_watch(ranks_is_first() ? save_checkpoint : NULL, job->som);
     const tc_status status = ranks_settle(
         tc_som_train_across(job->som, job->device, &job->data->rows, ranks_cluster(),
                             (tc_division)division, &(tc_som_watcher){watch_training, &watch}));
-    progress_erase();
-    if (status != TC_CANCELLED || !ranks_is_first())
-        return status;
-    TRY(tc_som_save(job->som, checkpoint));
-    return FAIL(status, "stopped after %d epochs, which are in %s; add --resume to go on",
-                tc_som_describe(job->som)->epochs_done, checkpoint);
+    return checkpoint_conclude(status, watch.info->epochs_done, "epochs");
 }
 
-static tc_status resume(const Job *job, const char *checkpoint) {
-    if (access(checkpoint, F_OK) != 0) {
-        command_say("there is no %s, so training starts afresh", checkpoint);
-        return TC_OK;
-    }
+static tc_status resume(const Job *job) {
     tc_som *earlier;
-    TRY(tc_som_load(checkpoint, &earlier));
+    TRY(tc_som_load(checkpoint_path(), &earlier));
     const tc_status status = tc_som_resume(job->som, earlier);
     tc_som_destroy(earlier);
     if (status != TC_OK)
-        return FAIL(status, "%s: %s", checkpoint, tc_error_message());
-    command_say("resuming after epoch %d", tc_som_describe(job->som)->epochs_done);
+        return FAIL(status, "%s: %s", checkpoint_path(), tc_error_message());
+    if (ranks_is_first())
+        command_say("going on from %s, after %d epochs", checkpoint_path(),
+                    tc_som_describe(job->som)->epochs_done);
     return TC_OK;
 }
 
@@ -79,7 +65,10 @@ static void describe_job(const Job *job) {
         command_say("compensating the spillover among %d channels", info->features.spillover.count);
     if (info->features.cofactor > 0)
         command_say("each value becomes asinh(value / %g)", info->features.cofactor);
-    if (info->features.label_column)
+    if (job->data->labels.class_count == 1)
+        command_say("warning: \"%s\" is the only class, so every node will have it",
+                    job->data->labels.names[0]);
+    else if (info->features.label_column)
         command_say("%d classes, from the column \"%s\"", job->data->labels.class_count,
                     info->features.label_column);
     command_say("%zu rows of %d columns, scaling %s; %dx%d nodes, %s rule, %d epochs",
@@ -88,7 +77,7 @@ static void describe_job(const Job *job) {
                 design->epochs);
 }
 
-static tc_status prepare(Job *job, const char *const *paths, size_t count, const char *checkpoint) {
+static tc_status prepare(Job *job, const char *const *paths, size_t count) {
     tc_som_design design;
     AUTO_FREE const char **columns = NULL;
     TRY(settings_for_design(tc_records_are_pictures(paths[0]), &design));
@@ -101,7 +90,7 @@ static tc_status prepare(Job *job, const char *const *paths, size_t count, const
     TRY(job_open_records(job, paths, count));
     if (ranks_is_first()) {
         TRY(job_check_output(job, output_path, start_path));
-        TRY(job_check_output(job, checkpoint, start_path));
+        TRY(job_check_output(job, checkpoint_path(), start_path));
     }
     if ((record_options.label_column || record_options.label_file) &&
         !job->data->labels.class_count)
@@ -112,8 +101,8 @@ static tc_status prepare(Job *job, const char *const *paths, size_t count, const
         TRY(tc_som_read_weights(job->som, start_path));
     if (ranks_is_first())
         describe_job(job);
-    if (resumes)
-        TRY(resume(job, checkpoint));
+    if (checkpoint_is_wanted(ranks_listener()))
+        TRY(resume(job));
     /* The online rule takes a row at a time, so a GPU would help only with the last search. */
     return job_open_device(
         job, design.rule == TC_RULE_ONLINE ? 1e-6 : tc_som_describe(job->som)->design.epochs + 1);
@@ -136,14 +125,11 @@ static tc_status report(const Job *job, double seconds) {
 }
 
 static tc_status train_as_rank(const char *const *operands, size_t count) {
-    REQUIRE(output_path, "expected -o MODEL, the file to write");
+    TRY(checkpoint_name(output_path));
     const double started = clock_seconds();
     DECLARE_JOB(job);
-    AUTO_FREE char *checkpoint = memory_printf("%s.checkpoint", output_path);
-    if (!checkpoint)
-        return TC_OUT_OF_MEMORY;
-    TRY(prepare(&job, operands, count, checkpoint));
-    TRY(run_epochs(&job, checkpoint));
+    TRY(prepare(&job, operands, count));
+    TRY(run_epochs(&job));
     if (!ranks_is_first())
         return TC_OK;
     TRY(job_map(&job, true));
@@ -151,8 +137,7 @@ static tc_status train_as_rank(const char *const *operands, size_t count) {
     TRY(tc_som_label(job.som, job.device, job.nodes, job.data->rows.count,
                      labels->class_count ? labels : NULL));
     TRY(tc_som_save(job.som, output_path));
-    if (model_is_at(checkpoint))
-        unlink(checkpoint);
+    checkpoint_remove();
     TRY(job_judge(&job));
     TRY(report(&job, clock_seconds() - started));
     return job_conclude(&job);
@@ -165,7 +150,8 @@ static tc_status train(const char *const *operands, size_t count) {
 static struct poptOption options[] = {
     OPTION_OUTPUT(&output_path, "the model to write", "MODEL"),
     OPTION("init", STRING, &start_path, "start from these weights, a node a row", "FILE.wts"),
-    OPTION("resume", NONE, &resumes, "go on from MODEL.checkpoint", NULL),
+    RESUME_OPTION,
+    OPTION("verbose", NONE, &is_verbose, "name each epoch as it begins, for a log", NULL),
     OPTION("divide", STRING, &division_name,
            "under mpirun, what the ranks share out: rows (the default) or nodes", "WHAT"),
     JSON_OPTION,

@@ -45,6 +45,7 @@ void sheet_close(Datasheet *sheet) {
         sheet->reader->close(sheet->state);
     memory_free(sheet->names);
     memory_free(sheet->markers);
+    json_decref(sheet->places);
     memory_free(sheet->roles);
     memory_free(sheet->path);
 }
@@ -56,7 +57,15 @@ tc_status sheet_set_columns(Datasheet *sheet, const char *const *names, size_t c
     sheet->columns = count;
     sheet->has_names = names != NULL;
     TRY(ALLOCATE(sheet->roles, count));
-    return names_copy(names, count, &sheet->names);
+    TRY(names_copy(names, count, &sheet->names));
+    sheet->places = json_object();
+    for (size_t i = 0; i < count; i++) {
+        const json_int_t place =
+            json_object_get(sheet->places, sheet->names[i]) ? -1 : (json_int_t)i;
+        if (json_object_set_new_nocheck(sheet->places, sheet->names[i], json_integer(place)) != 0)
+            return FAIL(TC_OUT_OF_MEMORY, "out of memory");
+    }
+    return TC_OK;
 }
 
 static Columns columns_of(const Datasheet *sheet) {
@@ -68,5 +77,10 @@ const char *sheet_name(const Datasheet *sheet, size_t column) {
 }
 
 tc_status sheet_find(const Datasheet *sheet, const char *name, size_t *column) {
+    const json_t *place = json_object_get(sheet->places, name);
+    if (*name && place && json_integer_value(place) >= 0) {
+        *column = (size_t)json_integer_value(place);
+        return TC_OK;
+    }
     return columns_find(columns_of(sheet), name, column);
 }

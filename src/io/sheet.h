@@ -2,6 +2,8 @@
 #ifndef TERCET_IO_SHEET_H
 #define TERCET_IO_SHEET_H
 
+#include <jansson.h>
+
 #include "io/codec.h"
 #include "tercet/som.h"
 
@@ -38,6 +40,7 @@ struct Datasheet {
     bool has_names;
     const char **names;   /* "1", "2"... if the file has none */
     const char **markers; /* NULL, or a second name for each column, which may be empty */
+    json_t *places;       /* of the names, lest thousands be searched in turn; -1 if several */
     Role *roles;
     double usual_cofactor;  /* above 0 for cytometry */
     tc_spillover spillover; /* in the reader's memory */

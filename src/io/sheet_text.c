@@ -83,9 +83,13 @@ static tc_status take_lrn_header(Datasheet *sheet, TextSheet *self, size_t colum
     size_t named = 0;
     char *line = self->header[3];
     const char *separators = line && strchr(line + strspn(line, " \t"), '\t') ? "\t" : " \t";
-    for (char *name; named <= columns && (name = strsep(&line, separators));)
-        if (name[strspn(name, " ")])
-            names[named++] = name + strspn(name, " ");
+    for (char *name; named <= columns && (name = strsep(&line, separators));) {
+        name += strspn(name, " ");
+        for (char *end = name + strlen(name); end > name && end[-1] == ' ';)
+            *--end = '\0';
+        if (*name)
+            names[named++] = name;
+    }
     TRY(sheet_set_columns(sheet, named == columns ? names : NULL, columns));
     char *types = self->header[2];
     for (size_t i = 0; i <= columns; i++) {

@@ -1,4 +1,8 @@
 /* The text files of somoclu and ESOM Tools. Their headers give a map's rows before its columns. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/file.h"
 #include "core/memory.h"
 #include "io/draft.h"
 #include "io/sheet.h"
@@ -22,6 +26,7 @@ static void print_numbers(FILE *file, const void *subject) {
 }
 
 tc_status tc_som_write_weights(const tc_som *som, const char *path) {
+    REQUIRE(som && path, "tc_som_write_weights needs a map and a path");
     const tc_som_info *info = tc_som_describe(som);
     const size_t count = (size_t)info->nodes * info->columns;
     AUTO_FREE float *weights = NULL;
@@ -33,6 +38,7 @@ tc_status tc_som_write_weights(const tc_som *som, const char *path) {
 }
 
 tc_status tc_som_write_heights(const tc_som *som, const char *path) {
+    REQUIRE(som && path, "tc_som_write_heights needs a map and a path");
     const tc_som_info *info = tc_som_describe(som);
     const tc_lattice lattice = info->design.lattice;
     AUTO_FREE float *heights = NULL;
@@ -63,12 +69,31 @@ static void print_matches(FILE *file, const void *subject) {
 
 tc_status tc_som_write_matches(const tc_som *som, const int *nodes, size_t count,
                                const char *path) {
+    REQUIRE(som && nodes && path, "tc_som_write_matches needs a map, nodes and a path");
     return draft_save(path, print_matches,
                       &(Matches){tc_som_describe(som)->design.lattice, nodes, count});
 }
 
+/* A 3x4 map has as many nodes as a 4x3, but other neighbours. A file may have no header. */
+static tc_status check_header(const Datasheet *sheet, tc_lattice lattice) {
+    char line[32] = {0};
+    const int64_t most = sizeof line - 1;
+    if (file_read_part(sheet->path, 0, line, sheet->file_size < most ? sheet->file_size : most) !=
+        TC_OK)
+        return FAIL(TC_FILE_FAILED, "%s: %s", sheet->path, tc_error_message());
+    line[strcspn(line, "\r\n")] = '\0';
+    char *rest = strchr(line, '%');
+    const long height = rest ? strtol(rest + 1, &rest, 10) : 0;
+    const long width = rest ? strtol(rest, NULL, 10) : 0;
+    if (height > 0 && width > 0 && (height != lattice.height || width != lattice.width))
+        return FAIL(TC_BAD_DATA, "%s: is of a map of size %ldx%ld, not %dx%d", sheet->path, width,
+                    height, lattice.width, lattice.height);
+    return TC_OK;
+}
+
 static tc_status read_weights(tc_som *som, Datasheet *sheet) {
     const tc_som_info *info = tc_som_describe(som);
+    TRY(check_header(sheet, info->design.lattice));
     if (sheet->rows != (size_t)info->nodes || sheet->columns != (size_t)info->columns)
         return FAIL(TC_BAD_DATA, "%s: has %zu nodes of %zu columns, but the map has %d of %d",
                     sheet->path, sheet->rows, sheet->columns, info->nodes, info->columns);

@@ -36,14 +36,6 @@ static size_t list_tensors(const tc_som *som, ModelTensor tensors[TENSORS]) {
 
 /* ---- Writing ---- */
 
-static json_t *pack_names(const char *const *names, int count) {
-    json_auto_t *list = json_array();
-    for (int i = 0; i < count; i++)
-        if (json_array_append_new(list, json_string(names[i])) != 0)
-            return NULL;
-    return json_incref(list);
-}
-
 static json_t *pack_design(const tc_som_design *design) {
     const tc_lattice lattice = design->lattice;
     return json_pack("{si si sb sb ss ss ss ss si si s[ff] s[ff] sb sf sI}", "width", lattice.width,
@@ -58,12 +50,13 @@ static json_t *pack_design(const tc_som_design *design) {
 }
 
 static json_t *pack_features(const tc_features *features) {
-    return json_pack("{so si so sf si ss? ss?}", "columns",
-                     pack_names(features->names, features->glyph_side ? 0 : features->columns),
-                     "unnamed_width", features->unnamed_width, "spillover_channels",
-                     pack_names(features->spillover.channels, features->spillover.count),
-                     "cofactor", features->cofactor, "glyph_side", features->glyph_side,
-                     "label_column", features->label_column, "unlabelled", features->unlabelled);
+    return json_pack(
+        "{so si so sf si ss? ss?}", "columns",
+        model_pack_names(features->names, features->glyph_side ? 0 : features->columns),
+        "unnamed_width", features->unnamed_width, "spillover_channels",
+        model_pack_names(features->spillover.channels, features->spillover.count), "cofactor",
+        features->cofactor, "glyph_side", features->glyph_side, "label_column",
+        features->label_column, "unlabelled", features->unlabelled);
 }
 
 tc_status tc_som_save(const tc_som *som, const char *path) {
@@ -74,7 +67,7 @@ tc_status tc_som_save(const tc_som *som, const char *path) {
     json_auto_t *description =
         json_pack("{so so so si sb ss}", "design", pack_design(&info->design), "features",
                   pack_features(&info->features), "classes",
-                  pack_names(info->labels.names, info->labels.class_count), "epochs_done",
+                  model_pack_names(info->labels.names, info->labels.class_count), "epochs_done",
                   info->epochs_done, "trained", info->is_trained, "fingerprint", fingerprint);
     ModelTensor tensors[TENSORS];
     return model_save(path, KIND, description, tensors, list_tensors(som, tensors));
@@ -100,12 +93,9 @@ tc_status tc_som_resume(tc_som *som, const tc_som *checkpoint) {
 /* ---- Reading ---- */
 
 static tc_status unpack_names(const json_t *list, size_t most, const char ***names, int *count) {
-    REQUIRE(json_is_array(list) && json_array_size(list) <= most, "a list of names is too long");
-    *count = (int)json_array_size(list);
-    TRY(ALLOCATE(*names, *count));
-    for (int i = 0; i < *count; i++)
-        TRY(model_unpack(json_array_get(list, i), "s", &(*names)[i]));
-    return TC_OK;
+    const size_t size = json_array_size(list) < most ? json_array_size(list) : most;
+    TRY(ALLOCATE(*names, size));
+    return model_unpack_names(list, size, *names, count);
 }
 
 static tc_status unpack_design(json_t *object, tc_som_design *complete) {
@@ -166,9 +156,14 @@ static tc_status check_values(const tc_som *som) {
     const tc_som_info *info = &som->info;
     REQUIRE(info->epochs_done >= 0 && info->epochs_done < info->design.epochs + info->is_trained,
             "it cannot have run %d of %d epochs", info->epochs_done, info->design.epochs);
+    const size_t channels = info->features.spillover.count;
     REQUIRE(all_finite(som->codebook, som_weights(som)) &&
-                all_finite(som->offsets, info->columns) && all_finite(som->scales, info->columns),
+                all_finite(som->offsets, info->columns) && all_finite(som->scales, info->columns) &&
+                all_finite(som->bounds, 2 * (size_t)info->columns) &&
+                all_finite(info->features.spillover.matrix, channels * channels),
             "a number is not finite");
+    for (int column = 0; column < info->columns; column++)
+        REQUIRE(som->scales[column] > 0, "the scale of column %d is not above 0", column + 1);
     for (int node = 0; node < info->nodes; node++)
         REQUIRE(som->classes[node] >= 0 &&
                     (som->classes[node] < info->labels.class_count || !som->classes[node]),

@@ -38,8 +38,69 @@ Test(som, exports_what_it_can_start_from) {
     shell(0, "tercet-som export m a.csv -o e && head -qn 2 e.wts e.bm && wc -l <e.umx");
     cr_assert_str_eq(out, "%3 4\n%2\n%3 4\n%60\n4\n");
     shell(0, "tercet-som train b.csv -o n --size 4x3 --init e.wts --epochs 1");
-    shell(1, "tercet-som train b.csv -o n --size 4x4 --init e.wts");
+    shell(1, "tercet-som train b.csv -o n --size 3x4 --init e.wts");
+    ASSERT_CONTAINS(err, "e.wts: is of a map of size 4x3, not 3x4");
+    shell(1, "sed 1,2d e.wts >bare.wts; tercet-som train b.csv -o n --size 4x4 --init bare.wts");
     ASSERT_CONTAINS(err, "12 nodes");
+}
+
+Test(som, maps_several_files_as_json) {
+    const json_t *rows = shell_json("printf 'y,<x>\\n1,1001\\nNA,NA\\n' >'\"=.csv';"
+                                    "tercet-som map m a.csv '\"=.csv' --json");
+    cr_assert_eq(json_array_size(rows), 62);
+    const json_t *row = json_array_get(rows, 60);
+    cr_assert_str_eq(json_string_value(json_object_get(row, "file")), "\"=.csv");
+    cr_assert_str_eq(json_string_value(json_object_get(row, "label")), "=1+1");
+    cr_assert(number_at(row, "row") == 1 &&
+              number_at(row, "node") == number_at(row, "y") * 4 + number_at(row, "x") &&
+              number_at(row, "distance") == number_at(json_array_get(rows, 1), "distance"));
+    cr_assert_null(json_object_get(json_array_get(rows, 61), "node"));
+}
+
+/* The epochs' lines fill the pipe, so training cannot finish before the signal comes. */
+Test(som, ctrl_c_saves_and_every_rule_resumes_to_the_same_bytes) {
+    const char *const rules[] = {"batch", "online", "ring"};
+    for (int i = 0; i < 3; i++) {
+        char train[128];
+        char command[512];
+        snprintf(train, sizeof train,
+                 "tercet-som train a.csv --label kind --size 6 --epochs 6000 --threads 1 --rule %s",
+                 rules[i]);
+        snprintf(command, sizeof command,
+                 "exec 3< <(exec %s -o n --verbose 2>&1);"
+                 "while read -ru3 line && [[ $line != 'epoch 2/'* ]]; do :; done;"
+                 "kill -INT $!; tail -n1 <&3 >&2; wait $!",
+                 train);
+        shell(1, command);
+        ASSERT_CONTAINS(err, "which are in n.checkpoint; add --resume");
+        snprintf(command, sizeof command, "%s -o n --resume --seed 2", train);
+        shell(1, command);
+        ASSERT_CONTAINS(err, "n.checkpoint: the checkpoint was made with other settings");
+        snprintf(command, sizeof command,
+                 "test ! -e n && %s -o n --resume && %s -o whole && cmp n whole && "
+                 "test ! -e n.checkpoint && rm n",
+                 train, train);
+        shell(0, command);
+        ASSERT_CONTAINS(err, "going on from n.checkpoint");
+    }
+}
+
+Test(som, says_what_the_rows_lack) {
+    shell(1, "printf '<x>,y\\nNA,NA\\n' >gaps.csv; tercet-som evaluate m gaps.csv");
+    ASSERT_CONTAINS(err, "gaps.csv: the rows have no values");
+    shell(0, "tercet-som evaluate m b.csv");
+    ASSERT_CONTAINS(err, "no row has a class");
+    shell(0, "tercet-som train a.csv -o n --label kind --unlabelled low");
+    ASSERT_CONTAINS(err, "is the only class");
+}
+
+Test(som, no_verb_overwrites_an_input) {
+    shell(1, "cp a.csv n.checkpoint; tercet-som train n.checkpoint -o n");
+    ASSERT_CONTAINS(err, "n.checkpoint: is an input");
+    shell(1, "cp a.csv e.bm; tercet-som export m e.bm -o e");
+    ASSERT_CONTAINS(err, "e.bm: is an input");
+    shell(1, "cp m hits.svg; tercet-som plot hits.svg -o .");
+    shell(0, "cmp a.csv n.checkpoint && cmp a.csv e.bm && cmp m hits.svg && test ! -e e.wts");
 }
 
 Test(som, refuses_before_it_trains) {

@@ -4,11 +4,13 @@
 #include <criterion/criterion.h>
 #include <math.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
-#include "core/fault.h"
 #include "core/file.h"
 #include "core/memory.h"
 #include "support/scratch.h"
+#include "support/sweep.h"
+#include "tercet/plot.h"
 
 TestSuite(records, .init = scratch_enter, .fini = scratch_leave);
 
@@ -109,6 +111,19 @@ Test(records, columns_are_found_by_name) {
     assert_refused("b.csv", &options, "no column is named \"y\"");
     scratch_write("c.csv", "1,2,3\n4,5,6\n");
     assert_refused("c.csv", &options, "no names");
+    scratch_write("d.csv", "x,y,x\n1,2,3\n4,5,6\n");
+    assert_refused("d.csv", &options, "2 columns are named \"x\"");
+    scratch_write("e.lrn", "% 3\n% 3\n% 9\t1\t1 \n% Key\tx \ty  \n1\t1\t2\n2\t3\t4\n3\t5\t6\n");
+    assert_rows("e.lrn", &options, TABLE, 6);
+}
+
+Test(records, arcsinh_keeps_its_digits_at_every_size) {
+    const float cells[] = {-3e30F, -20, -2e-4F, 1e-20F, 5e-5F, 0.3F, 7, 1e6F};
+    write_npy("a.npy", "{'descr': '<f4', 'fortran_order': False, 'shape': (8, 1), }", cells,
+              sizeof cells);
+    ASSERT_OK(read_file("a.npy", &(tc_records_options){.cofactor = 1}, &(size_t){0}));
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        cr_assert_float_eq(values[i] / asinh((double)cells[i]), 1, 1e-7, "%g", cells[i]);
 }
 
 #define TWO_MARKERS                                                                                \
@@ -184,24 +199,57 @@ Test(records, a_large_table_is_read_by_pages) {
     assert_refused("a.csv", NULL, "row 50002, column \"y\"");
 }
 
-Test(records, every_allocation_may_fail) {
-    write_fcs("a.fcs", TWO_MARKERS "SPILL/2,PE-A,APC-A,1,0,0,1/", EVENTS, sizeof EVENTS);
+static tc_status read_with_labels(void *path) {
+    return read_file(path, &(tc_records_options){.label_file = "labels.csv", .threads = 1},
+                     &(size_t){0});
+}
+
+Test(records, every_allocation_may_fail_in_reading) {
+    cr_assert(mkdir("folder", 0777) == 0);
+    write_fcs("folder/a.fcs", TWO_MARKERS "SPILL/2,PE-A,APC-A,1,0,0,1/", EVENTS, sizeof EVENTS);
     write_npy("b.npy", "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }", TABLE, 24);
     scratch_write("c.lrn", "% 2\n% 2\n% 9 1\n% Key x\n1 1\n2 3\n");
+    scratch_write("d.csv", "id,x\n1,2\n2,4\n");
     scratch_write("labels.csv", "label\nu\nv\n");
-    const char *const paths[] = {"a.fcs", "b.npy", "c.lrn"};
-    const long before = fault_live_resources();
+    char *const paths[] = {"folder", "b.npy", "c.lrn", "d.csv"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        for (long nth = 1;; nth++) {
-            fault_schedule(nth);
-            const tc_status status =
-                read_file(paths[i], &(tc_records_options){.label_file = "labels.csv", .threads = 1},
-                          &(size_t){0});
-            cr_assert_eq(fault_live_resources(), before, "allocation %ld", nth);
-            cr_assert_eq(status, fault_is_pending() ? TC_OK : TC_OUT_OF_MEMORY,
-                         "%s, allocation %ld: %s", paths[i], nth, tc_error_message());
-            if (fault_is_pending())
-                break;
-        }
-    fault_schedule(0);
+        SWEEP(.work = read_with_labels, .context = paths[i]);
+}
+
+static tc_status read_pictures(void *context) {
+    (void)context;
+    tc_device *device;
+    tc_records *records;
+    TRY(tc_device_open(&(tc_device_options){.id = "simd", .threads = 1}, &device));
+    const tc_status status = tc_records_open(
+        (const char *[]){"p"}, 1, &(tc_records_options){.device = device, .threads = 1}, &records);
+    const bool is_whole =
+        status != TC_OK || (tc_records_describe(records)->rows.count == 2 &&
+                            tc_records_describe(records)->labels.class_count == 2);
+    tc_records_close(records);
+    tc_device_close(device);
+    return is_whole ? status : FAIL(TC_BAD_DATA, "a picture or a class was lost");
+}
+
+Test(records, every_allocation_may_fail_in_reading_pictures) {
+    cr_assert(mkdir("p", 0777) == 0 && mkdir("p/a", 0777) == 0 && mkdir("p/b", 0777) == 0);
+    scratch_write("p/a/1.pgm", "P5 2 2 255\naaaz");
+    scratch_write("p/b/2.pgm", "P5 2 2 255\nzaaa");
+    SWEEP(.work = read_pictures);
+}
+
+static tc_status write_and_read_back(void *som) {
+    TRY(tc_som_write_weights(som, "m.wts"));
+    TRY(tc_som_write_heights(som, "m.umx"));
+    TRY(tc_som_write_matches(som, (int[]){1, -1, 2}, 3, "m.bm"));
+    TRY(tc_plot_nodes(som, TABLE, "title", "m.svg"));
+    return tc_som_read_weights(som, "m.wts");
+}
+
+Test(records, every_allocation_may_fail_in_map_files) {
+    tc_som *som;
+    ASSERT_OK(tc_som_create(&(tc_som_design){.lattice = {.width = 3, .height = 2}}, NULL,
+                            &(tc_rows){.count = 3, .columns = 2, .values = TABLE}, &som));
+    SWEEP(.work = write_and_read_back, .context = som);
+    tc_som_destroy(som);
 }

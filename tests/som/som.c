@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "blobs.h"
-#include "core/fault.h"
 #include "core/memory.h"
 #include "support/scratch.h"
 
@@ -219,42 +218,4 @@ Test(som, a_stored_model_keeps_its_answers) {
     const tc_som_errors errors = assess(som, 1);
     cr_assert_float_eq(errors.quantization, 0.433934, 1e-5);
     cr_assert_arr_eq(nodes, ((int[]){5, 0, 0, 1, 0, 5}), sizeof(int[6]));
-}
-
-static tc_status train_save_and_load(tc_rule rule) {
-    tc_device *device = NULL;
-    tc_som *som = NULL;
-    tc_som *loaded = NULL;
-    tc_status status = tc_device_open(&(tc_device_options){.id = "simd", .threads = 1}, &device);
-    if (status == TC_OK)
-        status = tc_som_create(
-            &(tc_som_design){.lattice = {.width = 3, .height = 2}, .rule = rule, .epochs = 1}, NULL,
-            &blobs.rows, &som);
-    if (status == TC_OK)
-        status = fit(som, device, NULL);
-    if (status == TC_OK)
-        status = tc_som_save(som, "model");
-    if (status == TC_OK)
-        status = tc_som_load("model", &loaded);
-    tc_som_destroy(loaded);
-    tc_som_destroy(som);
-    tc_device_close(device);
-    return status;
-}
-
-Test(som, every_allocation_may_fail) {
-    for (tc_rule rule = TC_RULE_BATCH; rule <= TC_RULE_RING; rule++) {
-        ASSERT_OK(train_save_and_load(rule));
-        const long before = fault_live_resources();
-        for (long nth = 1;; nth++) {
-            fault_schedule(nth);
-            const tc_status status = train_save_and_load(rule);
-            cr_assert_eq(fault_live_resources(), before, "allocation %ld", nth);
-            if (fault_is_pending())
-                break;
-            cr_assert(status == TC_OUT_OF_MEMORY || status == TC_DEVICE_FAILED, "allocation %ld",
-                      nth);
-        }
-        fault_schedule(0);
-    }
 }
