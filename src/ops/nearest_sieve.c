@@ -6,6 +6,7 @@
 
 enum {
     MOST_COLUMNS = 1 << 14, /* for which the error bound holds */
+    FEWEST_LANES = 8, /* NEON takes as many instructions for a pair of halves as for two floats */
     /* Below these, the direct search is as fast on a Zen 5. Each lane has a block rechecked. */
     FEWEST_ROWS = 512,
     FEWEST_COLUMNS = 3,
@@ -43,7 +44,8 @@ bool sieve_fits(const tc_device *device, const Contest *contest) {
 }
 
 bool sieve_suits(const tc_device *device, const Contest *contest) {
-    return contest->rows >= FEWEST_ROWS && contest->columns >= FEWEST_COLUMNS &&
+    return device->traits.lanes >= FEWEST_LANES && contest->rows >= FEWEST_ROWS &&
+           contest->columns >= FEWEST_COLUMNS &&
            contest->nodes >= FEWEST_NODES_A_LANE * device->traits.lanes &&
            sieve_fits(device, contest);
 }
