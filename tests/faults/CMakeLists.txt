@@ -15,7 +15,10 @@ if(TERCET_HAS_CUDA)
   target_compile_options(mock-cuda PRIVATE -Wno-unused-parameter)
   set_target_properties(mock-cuda PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  foreach(program sweep-device two-threads)
+  add_executable(own-stream own_stream.c)
+  target_include_directories(own-stream SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(own-stream PRIVATE tercet)
+  foreach(program own-stream sweep-device two-threads)
     add_test(NAME ${program}-mock-cuda COMMAND ${program} cuda)
     set_tests_properties(${program}-mock-cuda PROPERTIES
       ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR})

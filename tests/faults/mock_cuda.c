@@ -108,6 +108,16 @@ static void fill(CUdeviceptr start, unsigned word, size_t count) {
         words[i] = word;
 }
 
+static unsigned memory_type(CUdeviceptr pointer) {
+    unsigned type = 0;
+    pthread_mutex_lock(&lock);
+    for (const Object *object = objects; object; object = object->next)
+        if (pointer - (uintptr_t)object->bytes < object->size)
+            type = CU_MEMORYTYPE_DEVICE;
+    pthread_mutex_unlock(&lock);
+    return type;
+}
+
 static void run(CUfunction function, void **parameters) {
     if (function != (CUfunction)&squares_function)
         return;
@@ -137,7 +147,6 @@ ENTRY(cuDevicePrimaryCtxRetain, (CUcontext *context, CUdevice device),
       hold_context(+1); *context = (CUcontext)&context_holders)
 ENTRY(cuDevicePrimaryCtxRelease, (CUdevice device), hold_context(-1); current = NULL)
 ENTRY(cuCtxSetCurrent, (CUcontext context), current = context)
-ENTRY(cuCtxGetCurrent, (CUcontext *context), *context = current)
 ENTRY(cuCtxGetDevice, (CUdevice *device), *device = 0)
 
 ENTRY(cuStreamCreate, (CUstream *stream, unsigned flags), create(STREAM, 0, stream))
@@ -149,9 +158,6 @@ ENTRY(cuMemGetInfo, (size_t *unused, size_t *all), *unused = *all = 64 << 20)
 ENTRY(cuMemAlloc, (CUdeviceptr *start, size_t size),
       require(size > 0, "an empty allocation"); create(MEMORY, size, start))
 ENTRY(cuMemFree, (CUdeviceptr start), destroy(MEMORY, start))
-ENTRY(cuMemGetAddressRange, (CUdeviceptr *start, size_t *size, CUdeviceptr within),
-      const Object *object = find(MEMORY, within, 1);
-      *start = (uintptr_t)object->bytes; *size = object->size)
 ENTRY(cuMemsetD32Async, (CUdeviceptr start, unsigned word, size_t count, CUstream stream),
       use(STREAM, stream); fill(start, word, count))
 ENTRY(cuMemcpyHtoDAsync, (CUdeviceptr to, const void *from, size_t size, CUstream stream),
@@ -159,7 +165,8 @@ ENTRY(cuMemcpyHtoDAsync, (CUdeviceptr to, const void *from, size_t size, CUstrea
 ENTRY(cuMemcpyDtoHAsync, (void *to, CUdeviceptr from, size_t size, CUstream stream),
       use(STREAM, stream); memcpy(to, memory_at(from, size), size))
 ENTRY(cuPointerGetAttributes,
-      (unsigned count, CUpointer_attribute *which, void **values, CUdeviceptr pointer), (void)count)
+      (unsigned count, CUpointer_attribute *which, void **values, CUdeviceptr pointer),
+      *(unsigned *)values[0] = memory_type(pointer))
 
 ENTRY(cuModuleLoadData, (CUmodule *module, const void *image), create(MODULE, 0, module))
 ENTRY(cuModuleGetFunction, (CUfunction *function, CUmodule module, const char *name),
