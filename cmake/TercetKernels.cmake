@@ -12,6 +12,8 @@ function(_tercet_object_library target part)
   set_target_properties(${target}-${part} PROPERTIES
     C_STANDARD 11 POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
   target_include_directories(${target}-${part} PRIVATE ${root} ${root}/cl ${root}/src)
+  # The dialect's headers cannot be held to every project's choice of warnings.
+  target_compile_options(${target}-${part} PRIVATE $<$<NOT:$<BOOL:${TERCET_WERROR}>>:-Wno-error>)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}-${part}>)
 endfunction()
 

@@ -6,12 +6,16 @@
 # The linker's flags for the other projects' libraries that an internal archive needs.
 function(tercet_foreign_flags internal result)
   set(flags "")
+  set(openmp ${OpenMP_C_FLAGS})
+  if(gomp IN_LIST OpenMP_C_LIB_NAMES) # to a user's Clang, -fopenmp would mean another runtime
+    set(openmp -lgomp -pthread)
+  endif()
   get_target_property(libraries ${internal} LINK_LIBRARIES)
   foreach(library IN LISTS libraries)
     if(library MATCHES "^PkgConfig::(.*)")
       list(APPEND flags ${${CMAKE_MATCH_1}_LDFLAGS})
     elseif(library STREQUAL "OpenMP::OpenMP_C")
-      list(APPEND flags ${OpenMP_C_FLAGS})
+      list(APPEND flags ${openmp})
     elseif(library MATCHES "^(.*/lib)?([a-z0-9]+)([.].*)?$" AND NOT TARGET ${library})
       list(APPEND flags -l${CMAKE_MATCH_2})
     endif()
