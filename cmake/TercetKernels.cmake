@@ -24,8 +24,10 @@ function(_tercet_simd_library target level)
   list(POP_FRONT flags header)
   _tercet_object_library(${target} ${level})
   target_include_directories(${library} SYSTEM PRIVATE ${SIMDE_INCLUDE_DIR})
-  target_compile_definitions(${library} PRIVATE SIMD_LEVEL=${level} SIMD_HEADER="simd/${header}"
-    $<$<BOOL:${TERCET_SANITIZE}>:SIMD_KEEP_LOOPS>)
+  target_compile_definitions(${library} PRIVATE SIMD_LEVEL=${level} SIMD_HEADER="simd/${header}")
+  if(TERCET_SANITIZE)
+    target_compile_definitions(${library} PRIVATE SIMD_KEEP_LOOPS)
+  endif()
   # A kernel need not use all that KERNEL hands it, and moves integers as the bits of floats.
   target_compile_options(${library} PRIVATE ${flags} -O2 "SHELL:-fno-fast-math -ffp-contract=off"
     -fno-strict-aliasing -Wno-unused-parameter -Wno-psabi)

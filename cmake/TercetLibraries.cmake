@@ -38,8 +38,10 @@ function(tercet_add_shared name internal)
     PRIVATE -Wl,--whole-archive ${internal} -Wl,--no-whole-archive PUBLIC ${ARGN})
   target_link_options(${name}-shared PRIVATE
     LINKER:--version-script=${exports} LINKER:--gc-sections LINKER:--as-needed
-    $<$<BOOL:${ARGN}>:LINKER:--exclude-libs=$<TARGET_FILE_NAME:tercet>>
-    $<$<NOT:$<BOOL:${TERCET_SANITIZE}>>:LINKER:--no-undefined>)
+    $<$<BOOL:${ARGN}>:LINKER:--exclude-libs=$<TARGET_FILE_NAME:tercet>>)
+  if(NOT TERCET_SANITIZE) # whose runtime may be left to the program
+    target_link_options(${name}-shared PRIVATE LINKER:--no-undefined)
+  endif()
 endfunction()
 
 # libNAME.a, from the archive NAME. Further arguments are the static ones that it rests on.
