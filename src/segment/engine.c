@@ -9,6 +9,7 @@ enum {
     GPU_TILE_SIDE = 512,
     SMALLEST_TILE = 32,
     FEWEST_BAND_ROWS = 2,
+    CPU_LAUNCHES_A_RUN = 512,
     /* The shares of the device's room, as divisors. Training's samples take most of the rest. */
     STACK_SHARE = 6,
     SHELF_SHARE = 5,
@@ -134,6 +135,7 @@ static uint64_t staging_for(const Engine *engine, int width, int rows) {
 }
 
 tc_status engine_reserve(Engine *engine, uint64_t floats, int widest) {
+    sequence_clear(&engine->sequence); /* of what a failure left */
     uint64_t shelf = share_of(engine, SHELF_SHARE);
     if (!engine->device->info.is_gpu && shelf > CPU_MOST_SHELF)
         shelf = CPU_MOST_SHELF;
@@ -149,6 +151,20 @@ tc_status engine_reserve(Engine *engine, uint64_t floats, int widest) {
         return FAIL(TC_OUT_OF_MEMORY, "a picture %d pixels wide needs %.0f MB of memory", widest,
                     (double)staging * STAGING_SHARE * sizeof(float) / 1e6 + 1);
     return depot_reserve(&engine->depot, (size_t)shelf, (size_t)staging);
+}
+
+tc_status engine_run(Engine *engine) {
+    return engine->sequence.count == 0 && engine->sequence.status == TC_OK
+               ? TC_OK
+               : sequence_run_once(&engine->sequence);
+}
+
+/* A processor's threads all meet at the end of each run, which takes a whole time slice if another
+ * program has one of their cores. Bands of a file cannot wait, for the next take their place. */
+tc_status engine_run_soon(Engine *engine) {
+    const bool can_wait = !engine->device->info.is_gpu && engine->depot.spilled == 0 &&
+                          engine->sequence.count < CPU_LAUNCHES_A_RUN;
+    return can_wait ? engine->sequence.status : engine_run(engine);
 }
 
 void engine_add_bank(Engine *engine, Planes tile, float brightest) {

@@ -33,6 +33,12 @@ tc_status engine_adopt(Engine *engine, int classifier);
 /* Empties the depot, for sheets of that many floats in all and at most that width. */
 tc_status engine_reserve(Engine *engine, uint64_t floats, int widest);
 
+/* Runs what has been added to the sequence, as must be done before the host reads any of it. */
+tc_status engine_run(Engine *engine);
+
+/* The same, unless it can wait for more. */
+tc_status engine_run_soon(Engine *engine);
+
 /* Runs the filter bank on a tile of the stack whose channels are filled, with their margins. */
 void engine_add_bank(Engine *engine, Planes tile, float brightest);
 

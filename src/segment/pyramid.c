@@ -128,7 +128,7 @@ static Sweep sweep_of(Engine *engine, Sheet first_source, int reach) {
 }
 
 static tc_status finish_band(Engine *engine, Sheet out, int first_row, Planes band) {
-    TRY(sequence_run_once(&engine->sequence));
+    TRY(engine_run_soon(engine));
     return depot_save(&engine->depot, out, first_row, band);
 }
 
@@ -284,7 +284,7 @@ tc_status pyramid_sample(Engine *engine, const Pyramid *pyramid, int classifier,
                 .top = sweep.top};
             ldnn_add_sampling(&engine->sequence, sampling, tile, pool);
         }
-        TRY(sequence_run_once(&engine->sequence));
+        TRY(engine_run_soon(engine));
     }
     return TC_OK;
 }

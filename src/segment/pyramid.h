@@ -1,5 +1,6 @@
 /* A picture at every level, with the classifiers' answers for it, and the sweeps that fill it tile
- * by tile. Each tile is given all the pixels that it depends on, so tiles leave no seam. */
+ * by tile. Each tile is given all the pixels that it depends on, so tiles leave no seam. A sweep
+ * may leave work in the engine's sequence. */
 #ifndef TERCET_SEGMENT_PYRAMID_H
 #define TERCET_SEGMENT_PYRAMID_H
 

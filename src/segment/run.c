@@ -115,6 +115,7 @@ tc_status tc_segment(tc_segment_runner *runner, const tc_image *image,
         answers[look] =
             pyramid_answers(segmenter, &pyramids[look], segmenter->info.recipe.stages - 1, 0);
     }
+    TRY(engine_run(engine));
     return deliver(engine, answers, looks, image_strip_rows(image), take, context);
 }
 

@@ -214,7 +214,7 @@ static tc_status fill_pool(Training *training, int index, Pool pool) {
         TRY(pyramid_sample(training->engine, &training->pyramids[p], index, list, pool));
         TRY(report_progress(training, 0));
     }
-    return TC_OK;
+    return engine_run(training->engine);
 }
 
 /* ---- The run ---- */
