@@ -31,7 +31,7 @@ typedef struct {
     READS(int, offsets) READS(float, weights) READS(float, planes) WRITES(float, output)
 #define ldnn_map_VARIANTS(VARIANT)                                                                 \
     VARIANT(tile_8x3, ON_CPU_32, 1, 8, 3, 1)                                                       \
-    VARIANT(tile_4x3, ON_CPU_16, 1, 4, 3, 1)                                                       \
+    VARIANT(tile_4x2, ON_CPU_16, 1, 4, 2, 1)                                                       \
     VARIANT(tile_8x2, ON_GPU, 16, 8, 2, 4)                                                         \
     VARIANT(tile_16x1, ON_GPU, 16, 16, 1, 4)
 KERNEL_SIGNATURE(ldnn_map)
