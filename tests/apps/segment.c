@@ -150,6 +150,22 @@ Test(segment, every_input_has_a_result_or_a_named_error) {
     ASSERT_CONTAINS(err, "cut: ");
 }
 
+Test(segment, sizes_models_and_folders_that_cannot_serve_are_refused_by_name) {
+    DRAW("labels/a.png", GREY8, 0, 255, 0);
+    shell(0, TRAIN "images labels -o m --place use; tercet inspect m | grep 'sees_place *true'");
+    shell(1,
+          NPY_HEADER("|u1", "60000, 60000") ">vast.npy; tercet-segment predict m vast.npy -o out");
+    ASSERT_CONTAINS(err, "vast.npy: ");
+    shell(1, "printf '1,2\\n3,5\\n4,1\\n' >rows.csv; tercet-som train rows.csv -o map --size 2x2 "
+             "--device simd;"
+             "tercet-segment predict map images -o out");
+    ASSERT_CONTAINS(err, "map: the model is a som");
+    shell(1, "tercet-segment predict m images -o images/a.png");
+    ASSERT_CONTAINS(err, "images/a.png: cannot be written");
+    cr_assert_null(strstr(err, "device"));
+    shell(0, "test -z \"$(ls -A out)\"");
+}
+
 /* The pipe holds one message at a time, so the run cannot get far ahead of its reader. */
 static void interrupt_after_a_classifier(char *command) {
     int ends[2];
