@@ -75,10 +75,6 @@ tc_status output_check_writable(const char *path) {
     return TC_OK;
 }
 
-tc_status output_check_distinct(const char *path, const char *input) {
-    return file_check_distinct(path, input);
-}
-
 tc_status output_make_folder(const char *path) {
     REQUIRE(*path, "the name of an output folder is empty");
     AUTO_FREE char *folder = memory_printf("%s/", path);

@@ -23,9 +23,6 @@ void output_csv_text_to(FILE *stream, const char *text);
 /* Fails unless a file can be written at `path`, so that a long job finds out before it starts. */
 tc_status output_check_writable(const char *path);
 
-/* Fails if `path` is the file `input` under any name. Either may be NULL. */
-tc_status output_check_distinct(const char *path, const char *input);
-
 /* Makes a folder, and those above it, unless they exist. */
 tc_status output_make_folder(const char *path);
 

@@ -50,23 +50,22 @@ static tc_status train(tc_device *device, tc_net *net) {
 static const Job JOBS[] = {
     {"scoring", score, false}, {"training", train, false}, {"opening", open_another, true}};
 
+typedef struct Attempt {
+    const Job *job;
+    tc_device *device;
+    tc_net *net;
+} Attempt;
+
+static tc_status attempt_job(void *context) {
+    const Attempt *attempt = context;
+    return attempt->job->run(attempt->device, attempt->net);
+}
+
 static tc_status sweep(Check *check, const Job *job, tc_net *net) {
-    TRY(job->run(check->device, net)); /* the device keeps the kernels that this builds */
-    const long resources = fault_live_resources();
-    for (long nth = 1;; nth++) {
-        check_describe(check, "%s, failing step %ld", job->name, nth);
-        fault_schedule(nth);
-        const tc_status status = job->run(check->device, net);
-        const bool was_struck = !fault_is_pending();
-        fault_schedule(0);
-        if (fault_live_resources() != resources)
-            return FAIL(TC_BAD_DATA, "%ld resources leaked", fault_live_resources() - resources);
-        if (!was_struck)
-            return nth > 1 ? status : FAIL(TC_BAD_DATA, "there was nothing to fail");
-        if (status != TC_OUT_OF_MEMORY && status != TC_DEVICE_FAILED &&
-            !(status == TC_OK && job->may_recover))
-            return FAIL(TC_BAD_DATA, "the status was %d", (int)status);
-    }
+    check_describe(check, "%s", job->name);
+    Attempt attempt = {job, check->device, net};
+    return fault_sweep(&(Sweep){attempt_job, &attempt, .may_recover = job->may_recover},
+                       &(long){0});
 }
 
 static tc_status faults(Check *check, const void *job) {

@@ -12,10 +12,6 @@ long fault_schedule(long nth) {
     return left;
 }
 
-bool fault_is_pending(void) {
-    return steps_to_fault > 0;
-}
-
 bool fault_strikes(void) {
     return steps_to_fault > 0 && --steps_to_fault == 0;
 }

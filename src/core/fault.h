@@ -10,9 +10,6 @@
  * was left of the previous schedule. */
 long fault_schedule(long nth);
 
-/* Whether the scheduled fault is still to come. */
-bool fault_is_pending(void);
-
 /* Asked once before each fallible step: true if this is the one to fail. */
 bool fault_strikes(void);
 

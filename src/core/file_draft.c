@@ -1,5 +1,5 @@
 /* Outputs that are whole or absent. Where the file system allows, a draft has no name until it is
- * complete, so that not even a kill leaves one behind. */
+ * complete, so that a kill leaves no partial file behind. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -105,21 +105,26 @@ static void inherit_permissions(const Draft *draft) {
     fchmod(draft->file, mode);
 }
 
-tc_status file_commit(Draft *draft) {
-    inherit_permissions(draft);
-    if (fsync(draft->file) != 0)
-        return fail(draft);
+static bool give_name(const Draft *draft, const char *name) {
+    return linkat(AT_FDCWD, draft->handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Only a rename replaces a file in one step, and that needs a name to start from. */
+static bool put_in_place(Draft *draft) {
     if (draft->handle != draft->spare) {
-        if (linkat(AT_FDCWD, draft->handle, AT_FDCWD, draft->spare, AT_SYMLINK_FOLLOW) != 0)
-            return fail(draft);
+        if (give_name(draft, draft->target))
+            return true;
+        if (!give_name(draft, draft->spare))
+            return false;
         memory_free(draft->handle);
         draft->handle = draft->spare;
     }
-    if (rename(draft->spare, draft->target) != 0)
-        return fail(draft);
-    close(draft->file);
-    draft->handle = NULL;
-    return TC_OK;
+    return rename(draft->spare, draft->target) == 0;
+}
+
+tc_status file_commit(Draft *draft) {
+    inherit_permissions(draft);
+    return fsync(draft->file) == 0 && put_in_place(draft) ? TC_OK : fail(draft);
 }
 
 void file_discard(Draft *draft) {
