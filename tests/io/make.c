@@ -167,6 +167,7 @@ void assert_cuts_are_noticed(const char *path) {
     ASSERT_OK(add_up(path, &whole));
     const Bytes bytes = load(path);
     save("cut", &bytes);
+    cr_log_info("%zu bad inputs from %s", bytes.size, path);
     for (size_t size = bytes.size; size--;) {
         double sum = 0;
         const tc_status status = truncate("cut", (off_t)size) ? TC_INVALID : add_up("cut", &sum);

@@ -61,6 +61,7 @@ Test(model, refuses_a_tensor_of_another_name_type_or_shape) {
 }
 
 Test(model, refuses_every_truncation) {
+    cr_log_info("%zu bad inputs", size);
     for (size_t kept = 0; kept < size; kept++) {
         AUTO_CLOSE Model model = {0};
         ASSERT_FAILS(model_open(file, kept, NULL, &model), TC_BAD_DATA,
@@ -69,6 +70,7 @@ Test(model, refuses_every_truncation) {
 }
 
 Test(model, refuses_every_flipped_bit) {
+    cr_log_info("%zu bad inputs", 8 * size);
     for (size_t bit = 0; bit < 8 * size; bit++) {
         unsigned char *byte = (unsigned char *)file + bit / 8;
         *byte ^= (unsigned char)(1U << bit % 8);
