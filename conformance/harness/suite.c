@@ -47,10 +47,13 @@ static tc_status run_variation(Suite *suite, const Case *test, int shape, int va
     suite->variants[0] = '\0';
     const tc_status status = check_run(suite->device, test, shape, suite->seed);
     suite->device->trial.variation = 0;
-    if (status != TC_OK)
-        return FAIL(status, "%s (--case %s --device %s --seed %" PRIu64 "%s)", tc_error_message(),
-                    test->name, suite->device->info.id, suite->seed, suite->variants);
-    return TC_OK;
+    if (status == TC_OK)
+        return TC_OK;
+    char lanes[32] = "";
+    if (suite->device->trial.lanes)
+        snprintf(lanes, sizeof lanes, " --lanes %d", suite->device->trial.lanes);
+    return FAIL(status, "%s (--case %s --device %s%s --seed %" PRIu64 "%s)", tc_error_message(),
+                test->name, suite->device->info.id, lanes, suite->seed, suite->variants);
 }
 
 int suite_shape_count(const Suite *suite, const Case *test) {
