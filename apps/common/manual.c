@@ -111,6 +111,7 @@ static void print_verb(const Verb *verb) {
 }
 
 void manual_print(const Program *program) {
+    const bool has_verbs = program->verbs[0]->name;
     printf(".TH %s 1 \"\" \"Tercet %s\" \"Tercet Manual\"\n.SH NAME\n", program->name,
            tc_version());
     print_text(program->name);
@@ -121,7 +122,7 @@ void manual_print(const Program *program) {
         print_synopsis(program, *verb);
     puts(".fi\n.SH DESCRIPTION");
     print_lines(program->summary);
-    puts(program->verbs[0]->name ? ".SH VERBS" : ".SH OPTIONS");
+    puts(has_verbs ? ".SH VERBS" : ".SH OPTIONS");
     for (const Verb *const *verb = program->verbs; *verb; verb++)
         print_verb(*verb);
     fputs(CLOSING, stdout);

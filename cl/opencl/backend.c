@@ -119,7 +119,10 @@ static tc_status opencl_borrow_memory(tc_device *device, void *memory, size_t *b
     REQUIRE(context == session->programs.context, "the memory is of another OpenCL context");
     REQUIRE(type == CL_MEM_OBJECT_BUFFER, "the memory is an OpenCL image, not a buffer");
     TRY(backend_check_alignment(on_host, WIDEST_VECTOR_BYTES));
-    return OPENCL_INFO(clGetMemObjectInfo, memory, CL_MEM_SIZE, *bytes);
+    size_t size = 0;
+    TRY(OPENCL_INFO(clGetMemObjectInfo, memory, CL_MEM_SIZE, size));
+    *bytes = size;
+    return TC_OK;
 }
 
 static void opencl_release(tc_device *device, void *memory) {

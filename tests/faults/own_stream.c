@@ -29,7 +29,7 @@ static tc_status borrow_and_square(void *memory) {
 
 static tc_status try_on(CUdeviceptr start) {
     char *memory = (char *)(uintptr_t)start; // NOLINT(performance-no-int-to-ptr): as CUDA's runtime
-    _Alignas(16) float found[COUNT];
+    _Alignas(16) float found[COUNT] = {0};
     TRY(borrow_and_square(memory));
     TRY(CUDA_CALL(cuMemcpyDtoHAsync, found, start, sizeof found, stream));
     TRY(CUDA_CALL(cuStreamSynchronize, stream));
