@@ -85,7 +85,8 @@ tc_status tc_picture_read(tc_picture *picture, int frame, int first_row, int row
  * whole picture is read once to find the least usual depth that holds it. */
 tc_status tc_picture_window(tc_picture *picture, tc_window ct_window, tc_window *window);
 
-/* As tc_pixels_fit, with the window above. The same pixels give the same bits in any format. */
+/* As tc_pixels_fit, with the window above. The same pixels give the same bits in any format.
+ * TC_BAD_DATA if a pixel is NaN or infinite. */
 tc_status tc_picture_fit(tc_picture *picture, int frame, const tc_fit *fit, float *values);
 
 /* Opens, fits and closes a picture that must have one frame. `info` may be NULL. */

@@ -1,4 +1,5 @@
 /* A frame as a model's input, without ever holding it as floats. */
+#include "core/finite.h"
 #include "io/picture.h"
 #include "io/samples.h"
 #include "pixels/average.h"
@@ -12,7 +13,14 @@ typedef struct Cursor {
 
 static tc_status next_values(void *context, int y, float *row) {
     const Cursor *cursor = context;
-    return tc_picture_read(cursor->picture, cursor->frame, y, 1, row);
+    const tc_picture_info *info = &cursor->picture->info;
+    const Source *source = cursor->picture->source;
+    TRY(tc_picture_read(cursor->picture, cursor->frame, y, 1, row));
+    if (source->raster.kind == SAMPLE_FLOAT &&
+        !all_finite(row, (size_t)info->width * info->channels))
+        return FAIL(TC_BAD_DATA, "%s: a pixel is NaN or infinite, in row %d of frame %d",
+                    source->path, y, cursor->frame);
+    return TC_OK;
 }
 
 static tc_status next_bytes(void *context, int y, const uint8_t **row) {

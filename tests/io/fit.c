@@ -147,3 +147,11 @@ Test(fit, floats_get_the_least_usual_white_that_holds_their_finite_values) {
                   "case %zu gives %g to %g", i, window.black, window.white);
     }
 }
+
+Test(fit, a_pixel_that_is_not_a_number_is_refused) {
+    Bytes npy = start_npy("<f4", "2, 2");
+    put(&npy, (float[]){0, 1, 0.5F, NAN}, 4 * sizeof(float));
+    save("hole.npy", &npy);
+    ASSERT_FAILS(tc_picture_load("hole.npy", &SMALL, (float[35]){0}, NULL), TC_BAD_DATA,
+                 "hole.npy: a pixel is NaN or infinite, in row 1");
+}
