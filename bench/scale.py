@@ -23,7 +23,9 @@ class App:
 APPS = {
     "xray": App("xray", 600, "train data -o model --epochs 3", "evaluate model data"),
     "skin": App("skin", 600, "train data -o model --epochs 3", "evaluate model data"),
-    "detect": App("patches", 600, "train data -o model --generations 10", "evaluate model data"),
+    "detect": App(
+        "patches", 600, "train data -o model --generations 5 --copies 4", "evaluate model data"
+    ),
     "segment": App(
         "cells",
         20,

@@ -12,6 +12,12 @@ tc_status work_open_device(Work *work, double patches) {
     return options_open_device(tc_finder_work(work->finder, patches), &work->job.device);
 }
 
+bool looks_like_ct(tc_picture *picture) {
+    const double fat = -50; /* and air lies far below it */
+    tc_window window;
+    return tc_picture_window(picture, (tc_window){0}, &window) == TC_OK && window.black < fat;
+}
+
 int main(int argc, char **argv) {
     static const Verb *const verbs[] = {&evolve_verb, &label_verb, &judge_verb, &scan_verb, NULL};
     static const Program program = {"tercet-detect",

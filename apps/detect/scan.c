@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/output.h"
 #include "common/progress.h"
@@ -119,6 +120,9 @@ static tc_status note_mask(Scan *scan, const char *path) {
 }
 
 static tc_status list_masks(Scan *scan) {
+    struct stat folder;
+    if (stat(truth_folder, &folder) != 0 || !S_ISDIR(folder.st_mode))
+        return FAIL(TC_FILE_FAILED, "%s: --truth needs a folder of masks", truth_folder);
     tc_files *files;
     TRY(tc_files_list(truth_folder, false, (tc_listener){0}, &files));
     tc_status status = TC_OK;
@@ -152,8 +156,7 @@ static tc_status scan_picture(Scan *scan) {
         return TC_OUT_OF_MEMORY;
     TRY(tc_picture_open(scan->path, &(tc_picture_options){.listener = command_listener()},
                         &scan->picture));
-    if (tc_picture_describe(scan->picture)->units == TC_UNITS_HOUNSFIELD &&
-        tc_finder_describe(finder)->design.window.width == 0)
+    if (tc_finder_describe(finder)->design.window.width == 0 && looks_like_ct(scan->picture))
         return FAIL(TC_BAD_DATA, "it is CT, but the model has no CT window; train with --window "
                                  "set to the one that its patches were cut with");
     if (truth_folder)

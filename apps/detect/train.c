@@ -9,7 +9,8 @@
 #include "verbs.h"
 
 enum {
-    GENERATIONS_A_LINE = 50
+    GENERATIONS_A_LINE = 50,
+    SAMPLES = 15
 };
 
 static const char *output_path, *positive_name, *window_text;
@@ -41,37 +42,49 @@ static bool watch_generation(void *finder, double done) {
     return checkpoint_may_go_on();
 }
 
-/* Patches are cut from slices, so their width says how much of a slice a patch is. */
-static int first_width(const tc_files *files) {
-    tc_picture *picture = NULL;
-    for (size_t i = 0; i < files->count && !picture; i++)
-        tc_picture_open(files->paths[i], NULL, &picture);
-    if (!picture)
-        return 0;
-    const tc_picture_info *size = tc_picture_describe(picture);
-    const int width = size->width;
-    if (size->height != width)
-        listener_tell(ranks_listener(),
-                      "warning: patches of %dx%d are stretched to a square, but `scan` looks at "
-                      "squares of a slice; cut square patches to use it",
-                      width, size->height);
-    tc_picture_close(picture);
-    return width;
+/* What a few of the pictures, from all through the list, say of them all. */
+typedef struct Sample {
+    int widths[SAMPLES]; /* in order of size */
+    int count;
+    bool is_ct, is_uneven;
+} Sample;
+
+static void take_sample(const tc_files *files, Sample *sample) {
+    *sample = (Sample){0};
+    for (size_t i = 0; i < SAMPLES; i++) {
+        tc_picture *picture;
+        if (tc_picture_open(files->paths[i * files->count / SAMPLES], NULL, &picture) != TC_OK)
+            continue; /* it is named when all are read */
+        const tc_picture_info *size = tc_picture_describe(picture);
+        sample->is_ct |= looks_like_ct(picture);
+        sample->is_uneven |=
+            size->height != size->width || (sample->count > 0 && size->width != sample->widths[0]);
+        int place = sample->count++;
+        for (; place > 0 && sample->widths[place - 1] > size->width; place--)
+            sample->widths[place] = sample->widths[place - 1];
+        sample->widths[place] = size->width;
+        tc_picture_close(picture);
+    }
 }
 
 static tc_status make_finder(Work *work, const char *folder) {
-    const tc_dataset *dataset = work->job.dataset;
-    const tc_files *files = dataset->files;
+    const tc_files *files = work->job.dataset->files;
     if (files->class_count < 2)
         return FAIL(TC_BAD_DATA, "%s: has only one class, %s, and training needs two or more",
                     folder, files->class_names[0]);
-    bool has_ct;
-    TRY(tc_dataset_has_ct(dataset, &has_ct));
+    Sample sample;
+    take_sample(files, &sample);
     if (window_text)
         TRY(settings_read_window(window_text, &design.window));
-    else if (has_ct)
+    else if (sample.is_ct)
         design.window = soft_tissue;
-    design.span = first_width(files);
+    /* Patches are cut from slices, so their width says how much of a slice a patch is. */
+    design.span = sample.widths[sample.count / 2];
+    if (sample.is_uneven)
+        listener_tell(ranks_listener(),
+                      "warning: the patches are not all squares of one size, so they are "
+                      "stretched; `scan` will look at squares of %d pixels",
+                      design.span);
     return tc_finder_create(&design, (const char *const *)files->class_names, files->class_count,
                             &work->finder);
 }

@@ -21,4 +21,7 @@ void work_release(Work *work);
 /* Opens the device for the work of counting so many patches. */
 tc_status work_open_device(Work *work, double patches);
 
+/* Whether a picture is in Hounsfield units. NIfTI cannot say so, but its values show it. */
+bool looks_like_ct(tc_picture *picture);
+
 #endif

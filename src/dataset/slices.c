@@ -45,6 +45,9 @@ tc_status tc_scan_picture(const tc_finder *finder, tc_device *device, tc_picture
     const tc_finder_info *info = tc_finder_describe(finder);
     const tc_picture_info *size = tc_picture_describe(picture);
     TRY(check_size(size->width, size->height));
+    if (size->width < info->design.span || size->height < info->design.span)
+        return FAIL(TC_BAD_DATA, "a slice of %dx%d is smaller than a patch of %dx%d", size->width,
+                    size->height, info->design.span, info->design.span);
     const tc_fit whole = {size->width, size->height, 1, info->fit.ct_window};
     AUTO_FREE float *grey = NULL;
     AUTO_FREE float *heat = NULL;

@@ -7,7 +7,9 @@
 #include "ops/kohonen.h"
 
 enum {
-    MOST_EPOCHS = 16
+    MOST_EPOCHS = 16,
+    MOST_DRAWS_A_ROW = 4,
+    MOST_SAMPLES = 1 << 14 /* or a large map's time would grow with the square of its nodes */
 };
 
 /* How maps are trained: on so many rows a node, for the folds named. */
@@ -59,7 +61,8 @@ static tc_status add_training(Jury *jury, const Lessons *lessons, Lists sets) {
     Lists starts;
     Lists samples;
     TRY(draw_rows(jury, lessons, nodes_of(jury), &starts));
-    TRY(draw_rows(jury, lessons, nodes_of(jury) * lessons->rows_a_node, &samples));
+    const int useful = smaller(MOST_DRAWS_A_ROW * jury->course.rows, MOST_SAMPLES);
+    TRY(draw_rows(jury, lessons, smaller(nodes_of(jury) * lessons->rows_a_node, useful), &samples));
     const int maps = lessons->folds * sets.count;
     const Contest contest = {
         .rows = samples.length,

@@ -49,6 +49,27 @@ Test(detect, refuses_before_it_trains) {
     ASSERT_CONTAINS(err, "only one class");
 }
 
+/* Writes 64 x 64 signed samples, from -1024 up, which do not say that they are CT. */
+#define WRITE_SLICE                                                                                \
+    "{ printf '\\x93NUMPY\\x01\\x00\\x76\\x00%-117s\\n\\x00\\xfc' "                                \
+    "\"{'descr': '<i2', 'fortran_order': False, 'shape': (64, 64), }\"; head -c 8190 /dev/zero; }"
+
+Test(detect, takes_hounsfield_values_only_through_a_window) {
+    shell(1, TRAIN "-o model --generations 1;" WRITE_SLICE
+                   ">ct.npy; tercet-detect scan model ct.npy -o found");
+    ASSERT_CONTAINS(err, "ct.npy: it is CT, but the model has no CT window");
+    shell(0, "cp ct.npy train/kidney/a.npy;" TRAIN
+             "-o model --generations 1; tercet-detect scan model ct.npy -o found");
+    shell(1, "tercet-detect scan model ct.npy -o found --truth absent");
+    ASSERT_CONTAINS(err, "needs a folder of masks");
+}
+
+Test(detect, takes_its_scale_from_the_usual_patch) {
+    shell(0, "tercet draw slices s --count 2; cp s/with/*.png train/kidney/a.png;" TRAIN
+             "-o model --generations 1");
+    ASSERT_CONTAINS(err, "will look at squares of 64 pixels");
+}
+
 Test(detect, saves_when_interrupted_and_resumes_to_the_same_model) {
     shell(1, TRAIN "-o model --size 16 --sets 2 --generations 1000000 2>log & until grep -qs "
                    "generation log; do sleep "
