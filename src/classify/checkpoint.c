@@ -49,7 +49,7 @@ static json_int_t settings_checksum(const Run *run) {
     return shortened(hash);
 }
 
-static void list_tensors(const Run *run, float *state, ModelTensor tensors[TENSORS]) {
+static void list_tensors(const Run *run, void *state, ModelTensor tensors[TENSORS]) {
     const int epochs = run->history->epoch_count;
     tensors[0] = (ModelTensor){
         "curve", MODEL_F64, 2, {epochs, sizeof(tc_epoch) / sizeof(double)}, run->history->epochs};

@@ -6,7 +6,7 @@
 
 enum {
     MOST_WORKSPACES = 32,
-    SMALLEST_WORKSPACE = 1 << 16
+    SMALLEST_WORKSPACE = 1 << 14
 };
 
 typedef struct Keepsakes {
