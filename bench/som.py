@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from harness import Case, Floats, compare, median_seconds, require_close
 
-SEARCHES = ("nearest-8", "nearest-32", "nearest-1000")
+SEARCHES = ("nearest-8", "nearest-32", "nearest-1000", "nearest-20x100x8", "nearest-30011x391x13")
 CASES = [*SEARCHES, "som-batch-100000x32", "som-batch-1000000x16", "som-online-32"]
 
 # The maps' peers take a time in proportion to the rows, and minutes for a million.
@@ -61,7 +61,7 @@ def search_on_processor(case: Case, data: Floats, codebook: Floats) -> Times:
         )
         require_same_winners("OpenBLAS", blocked_product(data, codebook, threads, block), case)
         seconds = median_seconds(lambda: blocked_product(data, codebook, threads, block))
-    yield f"OpenBLAS and argmax, blocks of {block}", seconds
+    yield "OpenBLAS and argmax", seconds
     with threadpool_limits(threads):
         require_same_winners("faiss", faiss.knn(data, codebook, 1)[1], case)
         yield f"faiss {faiss.__version__}", median_seconds(lambda: faiss.knn(data, codebook, 1))

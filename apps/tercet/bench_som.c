@@ -130,8 +130,7 @@ static ReferenceMap square_map(const Work *work) {
         {.width = MAP_SIDE, .height = MAP_SIDE}, TC_GAUSSIAN, work->columns, work->codebook};
 }
 
-/* The timed epochs go on from the checked one, so they meet a map that is smooth, as in training.
- */
+/* The timed epochs go on from the checked one, so they meet a smooth map, as in training. */
 static tc_status time_batch(Bench *bench, Work *work, Sequence *epoch) {
     TRY(draw_work(bench, work));
     Check *check = work->check;

@@ -111,11 +111,12 @@ FUNCTION void find_tops(vf best[TILE_MOST_VECTORS], Rows rows, sieve_args args,
 }
 
 /* The runner-up has at least the top of the second-best block. */
-FUNCTION vf second_top(LOCAL const float *tops, int blocks, int pitch) {
+FUNCTION vf second_top(Rows rows, int v, int nodes, const sieve_variant variant) {
     Ranking ranking = ranking_start();
-    for (int block = 0; block < blocks; block++)
-        ranking = ranking_offer(ranking, vf_sub(vf_zero(), vf_load_local(tops + block * pitch)),
-                                vi_splat(0), true);
+    for (int block = 0; block < nodes / variant.nodes; block++) {
+        const vf top = vf_load_local(rows.tops + (block * variant.vectors + v) * LANES);
+        ranking = ranking_offer(ranking, vf_sub(vf_zero(), top), vi_splat(0), true);
+    }
     return vf_sub(vf_zero(), ranking.second);
 }
 
@@ -137,8 +138,8 @@ FUNCTION int list_doubts(Rows rows, int v, vf limit, int nodes, const sieve_vari
     return (int)count;
 }
 
-/* The exact search of a vector of rows. The last node, offered again, cannot beat itself; but it
- * could come second. */
+/* The exact search of a vector of rows. The last node stands in for those past it. It has been
+ * offered or ruled out by then, so it cannot win; but it could come second. */
 FUNCTION Ranking settle(Rows rows, int v, vf limit, sieve_args args, GLOBAL const float *codebook,
                         const sieve_variant variant, const bool keeps_second) {
     const int count = list_doubts(rows, v, limit, args.nodes, variant);
@@ -167,24 +168,21 @@ KERNEL(sieve) {
     GLOBAL const float *biases = frame + ceiling(args.columns, LANES) * LANES;
     const float scale = biases[ceiling(args.nodes, LANES) * LANES];
     SPREAD (tile, ceiling(args.rows, height)) {
+        const int top = tile * height;
         vf bounds[TILE_MOST_VECTORS];
         vf best[TILE_MOST_VECTORS];
-        const float ratio =
-            round_rows(rows, bounds, args, data, tile * height, frame, scale, variant);
+        const float ratio = round_rows(rows, bounds, args, data, top, frame, scale, variant);
         round_biases(rows.biases, biases, args.nodes, ratio);
         find_tops(best, rows, args, pairs, variant);
-        for (int v = 0; v < least(variant.vectors, ceiling(args.rows - tile * height, LANES));
-             v++) {
+        for (int v = 0, row = top; v < variant.vectors && row < args.rows; v++, row += LANES) {
             Ranking ranking;
             if (args.wanted & WANTS_SECOND) {
-                const vf second =
-                    second_top(rows.tops + v * LANES, args.nodes / variant.nodes, height);
-                ranking = settle(rows, v, vf_sub(second, bounds[v]), args, codebook, variant, true);
+                const vf limit = vf_sub(second_top(rows, v, args.nodes, variant), bounds[v]);
+                ranking = settle(rows, v, limit, args, codebook, variant, true);
             } else {
-                ranking =
-                    settle(rows, v, vf_sub(best[v], bounds[v]), args, codebook, variant, false);
+                const vf limit = vf_sub(best[v], bounds[v]);
+                ranking = settle(rows, v, limit, args, codebook, variant, false);
             }
-            const int row = tile * height + v * LANES;
             ranking_store(ranking, args.wanted, 1.F, row, args.rows - row, winners, scores,
                           runners_up, second_scores);
         }

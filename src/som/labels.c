@@ -25,8 +25,7 @@ static tc_status check_rows(const tc_som *som, const int *nodes, size_t count,
     return TC_OK;
 }
 
-/* The commonest of `count` ballots, the lowest of equals, or -1. `votes` is zeros, and is left so.
- */
+/* The commonest of `count` ballots, the lowest of equals, or -1. `votes` starts and ends as 0s. */
 static int elect(const uint16_t *ballots, size_t count, size_t *votes) {
     int winner = -1;
     for (size_t i = 0; i < count; i++)

@@ -37,12 +37,6 @@ static tc_status start_block(Team *team, size_t index) {
     return feed_fetch(feed, &feed->blocks[index]);
 }
 
-static tc_status stop(const Team *team) {
-    const tc_som_info *info = &team->trainer.som->info;
-    return FAIL(TC_CANCELLED, "training was stopped after %d of %d epochs", info->epochs_done,
-                info->design.epochs);
-}
-
 /* ---- By rows: each rank totals its own, and the totals are added in one message ---- */
 
 static tc_status read_shard(void *context, size_t first, size_t count, float *values) {
@@ -81,7 +75,7 @@ static tc_status run_by_rows(Team *team) {
     team->totals[floats] = team->wants_to_stop;
     TRY(cluster_reduce(team->cluster, team->totals, floats + 1, TC_SUM_FLOATS));
     if (team->totals[floats] > 0)
-        return stop(team);
+        return trainer_stop(&team->trainer);
     TRY(slice_write(trainer->totals, team->totals, floats));
     return sequence_run(&trainer->update);
 }
@@ -146,7 +140,7 @@ static tc_status find_winners(Team *team, Block *block) {
     team->bids[rows] = !team->wants_to_stop;
     TRY(cluster_reduce(team->cluster, team->bids, rows + 1, TC_LEAST_INT64S));
     if (!team->bids[rows])
-        return stop(team);
+        return trainer_stop(&team->trainer);
     for (size_t row = 0; row < rows; row++)
         winners[row] = (int)(team->bids[row] & INT32_MAX);
     return slice_write(team->winners, winners, rows);

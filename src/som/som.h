@@ -25,8 +25,8 @@ struct tc_som {
 };
 
 /* What model files and command lines call each value of an enumeration. Each ends with NULL. */
-extern const char *const RULE_NAMES[], *const NEIGHBOURHOOD_NAMES[], *const START_NAMES[],
-                                                                         *const SCALING_NAMES[];
+extern const char *const RULE_NAMES[], *const NEIGHBOURHOOD_NAMES[];
+extern const char *const START_NAMES[], *const SCALING_NAMES[];
 
 /* A map of zeros. `design` is complete. */
 tc_status som_allocate(const tc_som_design *design, const tc_features *features, tc_som **som);

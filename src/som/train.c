@@ -30,12 +30,17 @@ static void pace_at(const tc_som_design *design, double epochs, float pace[2]) {
                      epochs / larger(design->cooling_epochs - held, 1));
 }
 
+tc_status trainer_stop(const Trainer *trainer) {
+    const tc_som_info *info = &trainer->som->info;
+    return FAIL(TC_CANCELLED, "training was stopped after %d of %d epochs", info->epochs_done,
+                info->design.epochs);
+}
+
 tc_status trainer_report(const Trainer *trainer, double share_of_epoch) {
     const tc_som_info *info = &trainer->som->info;
     const double done = (info->epochs_done + share_of_epoch) / info->design.epochs;
     if (trainer->watcher.progress && !trainer->watcher.progress(trainer->watcher.context, done))
-        return FAIL(TC_CANCELLED, "training was stopped after %d of %d epochs", info->epochs_done,
-                    info->design.epochs);
+        return trainer_stop(trainer);
     return TC_OK;
 }
 

@@ -27,7 +27,10 @@ void trainer_record_batch(Trainer *trainer);
 /* Sends this epoch's rate and radius to the device. */
 tc_status trainer_set_pace(Trainer *trainer);
 
-/* Tells the watcher, and fails with TC_CANCELLED if it asks to stop. */
+/* Fails with TC_CANCELLED, saying how far training came. */
+tc_status trainer_stop(const Trainer *trainer);
+
+/* Tells the watcher, and stops if it asks to. */
 tc_status trainer_report(const Trainer *trainer, double share_of_epoch);
 
 /* Brings the map up to date with the device's codebook. */
