@@ -67,7 +67,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     if (start == end || start + length + size - end > room)
         return LLVMFuzzerMutate(data, size, room);
     memmove(data + start + length, data + end, size - end);
-    memcpy(data + start, edge, length);
+    memcpy(data + start, edge, length); // NOLINT(bugprone-not-null-terminated-result)
     return start + length + size - end;
 }
 
