@@ -5,3 +5,9 @@ target_sources(tercet PRIVATE
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
 tercet_add_kernels(tercet ${kernels})
+
+set(dialect ${CMAKE_CURRENT_BINARY_DIR}/dialect.opencl)
+tercet_flatten_opencl("" ${dialect})
+target_sources(tercet-kernels PRIVATE opencl/dialect_text.c)
+set_source_files_properties(opencl/dialect_text.c PROPERTIES
+  OBJECT_DEPENDS ${dialect} COMPILE_DEFINITIONS DIALECT_PATH="${dialect}")

@@ -1,10 +1,15 @@
-# Writes the OpenCL target header and the kernel in SOURCE to OUTPUT, as one text that includes
-# nothing: a driver has no files to include from. Headers are looked up beside SOURCE, then in ROOT.
+# Writes the kernel in SOURCE to OUTPUT as one text that includes nothing: a driver has no files to
+# include from. Headers are looked up beside SOURCE, then in ROOT. All kernels follow the OpenCL
+# target header, so it is left out of each, and is what is written if SOURCE is empty.
 # OUTPUT.d lists the files that were read, for the build tool.
 
-get_filename_component(folder ${SOURCE} DIRECTORY)
-get_filename_component(name ${SOURCE} NAME)
-set(text "#include \"opencl/target.h\"\n#include \"${name}\"\n")
+set(folder ${ROOT})
+set(text "#include \"opencl/target.h\"\n")
+if(SOURCE)
+  get_filename_component(folder ${SOURCE} DIRECTORY)
+  get_filename_component(name ${SOURCE} NAME)
+  string(APPEND text "@KERNEL_STARTS#include \"${name}\"\n")
+endif()
 set(seen "")
 
 while(text MATCHES "#include \"([^\"]+)\"")
@@ -29,7 +34,9 @@ while(text MATCHES "#include \"([^\"]+)\"")
   set(text "${before}${contents}${after}")
 endwhile()
 
-# Every kernel carries the dialect's text, a third of which is comments and padding.
+string(REGEX REPLACE "^.*@KERNEL_STARTS" "" text "${text}")
+
+# The text is embedded, and a third of it is comments and padding.
 string(REGEX REPLACE "/\\*[^*]*\\*+([^/*][^*]*\\*+)*/" "" text "${text}")
 string(REGEX REPLACE "  +\\\\\n" " \\\\\n" text "${text}")
 file(WRITE ${OUTPUT} "${text}")

@@ -62,7 +62,8 @@ function(_tercet_build_simd target name source stem entries)
   set(aliases "${aliases}" PARENT_SCOPE)
 endfunction()
 
-function(_tercet_build_opencl source output)
+function(tercet_flatten_opencl source output)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH root)
   set(flatten ${root}/cmake/FlattenKernel.cmake)
   add_custom_command(OUTPUT ${output}
     COMMAND ${CMAKE_COMMAND} -DROOT=${root}/cl -DSOURCE=${source} -DOUTPUT=${output} -P ${flatten}
@@ -91,7 +92,7 @@ function(_tercet_add_kernel target source)
     "#define ENTRY_OF(...) ENTRY(${name}, __VA_ARGS__)\nKERNEL_ENTRIES(${name})\n")
 
   _tercet_build_simd(${target} ${name} ${source} ${stem} "${entries}")
-  _tercet_build_opencl(${source} ${stem}.opencl)
+  tercet_flatten_opencl(${source} ${stem}.opencl)
   if(TERCET_NVCC)
     set(fatbin ${stem}.fatbin)
     _tercet_build_cuda(${stem} "${entries}")

@@ -16,6 +16,9 @@ enum {
     LARGEST_ENTRY = 64 << 20
 };
 
+/* The target header and the dialect, which go before every kernel's text. */
+extern const char *const OPENCL_DIALECT;
+
 typedef struct Built {
     const Variant *variant;
     cl_program program;
@@ -129,9 +132,9 @@ tc_status programs_get(Programs *programs, const Kernel *kernel, const Variant *
 
     const int lanes = programs->lanes;
     AUTO_FREE char *source =
-        memory_printf("#define LANES %d\n#define WIDTH %d\n%s\n"
+        memory_printf("#define LANES %d\n#define WIDTH %d\n%s\n%s\n"
                       "#define VARIANT_FIELDS %s\nKERNEL_ENTRY(%s)\n",
-                      lanes, lanes == GPU_LANES ? lanes / GPU_GANG_ITEMS : lanes,
+                      lanes, lanes == GPU_LANES ? lanes / GPU_GANG_ITEMS : lanes, OPENCL_DIALECT,
                       kernel->opencl_source, variant->fields, kernel->name);
     if (!source)
         return TC_OUT_OF_MEMORY;
