@@ -122,9 +122,10 @@ tc_status federation_find_point(const tc_cluster *cluster, const tc_outcomes *ow
                                 double sensitivity, tc_operating_point *point) {
     double reaching = -farthest_log_odds;
     double stride = farthest_log_odds;
-    for (int i = 0; i < HALVINGS; i++, stride /= 2) {
+    for (int i = 0; i < HALVINGS; i++) {
         TRY(pool_point(cluster, own, class_index, reaching + stride, point));
         reaching += point->sensitivity >= sensitivity ? stride : 0;
+        stride /= 2;
     }
     /* It steps back, so that rounding on another device does not lose the last picture. */
     return pool_point(cluster, own, class_index, reaching - stride, point);
