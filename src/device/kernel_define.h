@@ -8,7 +8,7 @@
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 #define EMBED(symbol, path)                                                                        \
-    extern const char symbol[] HIDDEN;                                                             \
+    extern const char(symbol)[] HIDDEN;                                                            \
     __asm__(".pushsection .rodata." #symbol ", \"a\"\n.balign 16\n" #symbol ":\n.incbin \"" path   \
             "\"\n.byte 0\n"                                                                        \
             ".popsection");
