@@ -1,6 +1,5 @@
 #include "detect/crew.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "core/memory.h"
@@ -50,7 +49,8 @@ void crew_release(Crew *crew) {
 static double seconds_for(const Crew *crew, const int *shares) {
     double seconds = 0;
     for (int rank = 0; rank < cluster_size(crew->cluster); rank++)
-        seconds = fmax(seconds, shares[rank] * crew->paces[rank]);
+        if (shares[rank] * crew->paces[rank] > seconds) /* fmax crashes GCC 12 for AArch64 */
+            seconds = shares[rank] * crew->paces[rank];
     return seconds;
 }
 
