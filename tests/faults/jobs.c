@@ -74,8 +74,9 @@ static tc_status run_finder(tc_device *device, uint64_t *digest) {
     const tc_patch_set set = {{lesson.bytes, COUNT, SIDE}, .labels = lesson.labels};
     float heat[COUNT * PIXELS] = {0};
     tc_finder *finder;
-    TRY(tc_finder_create(&(tc_finder_design){.detectors = 2, .side = SIDE, .map_side = 2}, CLASSES,
-                         2, &finder));
+    TRY(tc_finder_create(
+        &(tc_finder_design){.detectors = 2, .sets = 1, .side = SIDE, .map_side = 2}, CLASSES, 2,
+        &finder));
     tc_status status = tc_finder_evolve(finder, device, &set,
                                         &(tc_evolution){.generations = 1, .brood = 8, .copies = 1});
     if (status == TC_OK)
