@@ -1,5 +1,6 @@
 /* Finders on users' files. This is part of the library tercet-io. Patches are read as dataset.h
- * describes, and stretched to the finder's side. */
+ * describes, and stretched to the finder's side. One that is wider or higher than twice the
+ * finder's span, or less than half of it, counts as unreadable. */
 #ifndef TERCET_PATCHES_H
 #define TERCET_PATCHES_H
 

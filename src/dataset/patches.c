@@ -36,8 +36,9 @@ static tc_status read_batch(const tc_finder *finder, const char *const *paths, s
     AUTO_FREE float *images = NULL;
     TRY(ALLOCATE(images, (end - first) * area));
     size_t fresh = 0;
-    TRY(reading_append(&tc_finder_describe(finder)->fit, NULL, paths, first, end, reading, images,
-                       sources + *kept, &fresh));
+    const tc_finder_info *info = tc_finder_describe(finder);
+    TRY(reading_append((Intake){&info->fit, .span = info->design.span}, paths, first, end, reading,
+                       images, sources + *kept, &fresh));
     make_bytes(images, fresh * area, pixels + *kept * area);
     *kept += fresh;
     return reading_report_progress(reading, end, count);

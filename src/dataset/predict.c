@@ -30,8 +30,8 @@ tc_status tc_predict_files(tc_predictor *predictor, const char *const *paths, si
     for (size_t first = 0; first < count; first += batch) {
         const size_t end = count - first < batch ? count : first + batch;
         size_t kept = 0;
-        TRY(reading_append(&info->fit, predictor->classifier, paths, first, end, reading, images,
-                           sources, &kept));
+        TRY(reading_append((Intake){&info->fit, .classifier = predictor->classifier}, paths, first,
+                           end, reading, images, sources, &kept));
         TRY(tc_predictor_run(predictor, images, kept, probabilities, labels));
         for (size_t i = 0; i < kept; i++)
             TRY(sink(context, &(tc_prediction){sources[i], images + i * info->image_size,

@@ -24,8 +24,8 @@ static tc_status calibrate(const tc_classifier *source, tc_device *device, const
     AUTO_FREE float *images = memory_zeroed(count, source->info.image_size * sizeof *images);
     if (!images)
         return TC_OUT_OF_MEMORY;
-    TRY(reading_append(&source->info.fit, NULL, paths, 0, count, &(tc_reading){.threads = threads},
-                       images, sources, &result->calibrated));
+    TRY(reading_append((Intake){.fit = &source->info.fit}, paths, 0, count,
+                       &(tc_reading){.threads = threads}, images, sources, &result->calibrated));
     if (result->calibrated == 0)
         return FAIL(TC_BAD_DATA, "no picture could be read, such as %s", paths[0]);
     return tc_classifier_quantize(source, device, images, result->calibrated, &result->classifier);

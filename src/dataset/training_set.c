@@ -20,9 +20,10 @@ static tc_status read_images(const tc_files *files, const tc_classifier *classif
     const size_t batch = tc_batch_for_files(classifier, files->count);
     for (size_t first = 0; first < files->count; first += batch) {
         const size_t end = files->count - first < batch ? files->count : first + batch;
-        TRY(reading_append(&tc_classifier_describe(classifier)->fit, classifier,
-                           (const char *const *)files->paths, first, end, reading, set->images,
-                           sources, &set->count));
+        TRY(reading_append(
+            (Intake){&tc_classifier_describe(classifier)->fit, .classifier = classifier},
+            (const char *const *)files->paths, first, end, reading, set->images, sources,
+            &set->count));
         TRY(reading_report_progress(reading, end, files->count));
     }
     return TC_OK;

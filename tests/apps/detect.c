@@ -65,9 +65,28 @@ Test(detect, takes_hounsfield_values_only_through_a_window) {
 }
 
 Test(detect, takes_its_scale_from_the_usual_patch) {
-    shell(0, "tercet draw slices s --count 2; cp s/with/*.png train/kidney/a.png;" TRAIN
+    shell(1, "tercet draw slices s --count 2; cp s/with/*.png train/kidney/a.png;" TRAIN
              "-o model --generations 1");
     ASSERT_CONTAINS(err, "will look at squares of 64 pixels");
+    ASSERT_CONTAINS(err, "a.png: is 320x");
+    ASSERT_CONTAINS(err, "trained on the others, and saved");
+}
+
+Test(detect, labels_only_pictures_of_about_a_patch_s_size) {
+    shell(0, TRAIN
+          "-o model --generations 1; for size in 31x64 32x128 64x129; do { printf 'P5 %s 255\\n' "
+          "\"${size/x/ }\"; head -c $((${size/x/*})) /dev/zero; } >train/other/$size.pgm; done");
+    shell(1, "tercet draw slices s --count 2 >log; cp s/with/*.png train/kidney/slice.png; "
+             "tercet-detect predict model train >rows");
+    ASSERT_CONTAINS(err, "31x64.pgm: is 31x64, but the model's patches are about 64x64");
+    ASSERT_CONTAINS(err, "64x129.pgm: is 64x129");
+    ASSERT_CONTAINS(err, "slice.png: is 320x");
+    ASSERT_CONTAINS(err, "use `scan`");
+    shell(0, "grep -v synthetic rows | cut -d, -f1; wc -l <rows");
+    cr_assert_str_eq(out, "file\ntrain/other/32x128.pgm\n62\n");
+    shell(1, "tercet-detect evaluate model train --json");
+    ASSERT_CONTAINS(err, "slice.png: is 320x");
+    ASSERT_CONTAINS(out, "\"count\": 61");
 }
 
 Test(detect, saves_when_interrupted_and_resumes_to_the_same_model) {
