@@ -227,6 +227,20 @@ static void save_slice(void) {
     cr_assert_eq(fclose(file), 0);
 }
 
+Test(classifiers, a_pixel_that_is_not_a_number_gets_an_error_and_no_label) {
+    FILE *file = fopen("nan.npy", "wb");
+    cr_assert(file);
+    fprintf(file, "\x93NUMPY\1%c%c%c%-117s\n", 0, 118, 0,
+            "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2), }");
+    fwrite((float[]){0, 1, 0.5F, NAN}, sizeof(float), 4, file);
+    cr_assert_eq(fclose(file), 0);
+    shell(1, "tercet-xray predict model nan.npy set >rows");
+    ASSERT_CONTAINS(err, "nan.npy: ");
+    ASSERT_CONTAINS(err, "finite");
+    shell(0, "! grep nan.npy rows && wc -l <rows");
+    cr_assert_str_eq(out, "25\n");
+}
+
 Test(classifiers, ct_is_windowed_as_the_model_was_trained) {
     save_slice();
     shell(0, "tercet-xray train set -o ct --window 100,510" TINY ">&2;"

@@ -3,6 +3,7 @@
 
 #include "blobs.h"
 #include "core/memory.h"
+#include "som/som.h"
 #include "support/scratch.h"
 
 static Blobs blobs;
@@ -209,6 +210,27 @@ Test(som, what_cannot_work_is_refused) {
     blobs.values[7][1] = INFINITY;
     ASSERT_FAILS(tc_som_create(NULL, NULL, &blobs.rows, &som), TC_BAD_DATA, "column \"2\"");
     cr_assert_null(som);
+}
+
+/* Saves the map with one of its numbers changed, so that the file's checksum is sound. */
+static void check_refused(const tc_som *som, float *number, float value, const char *cause) {
+    const float sound = *number;
+    *number = value;
+    ASSERT_OK(tc_som_save(som, "model"));
+    *number = sound;
+    tc_som *loaded;
+    ASSERT_FAILS(tc_som_load("model", &loaded), TC_BAD_DATA, cause);
+    cr_assert_null(loaded);
+}
+
+Test(som, a_model_with_impossible_scales_or_bounds_is_refused) {
+    tc_som *som = trained(DESIGNS, 1, 0);
+    check_refused(som, &som->scales[0], 0, "the scale of column 1 is not above 0");
+    check_refused(som, &som->scales[2], -1, "the scale of column 3 is not above 0");
+    check_refused(som, &som->scales[1], INFINITY, "not finite");
+    check_refused(som, &som->bounds[0], -INFINITY, "not finite");
+    check_refused(som, &som->bounds[2 * BLOB_COLUMNS - 1], NAN, "not finite");
+    tc_som_destroy(som);
 }
 
 /* A 4x4 hexagonal map of the blobs, saved by format version 1. */
