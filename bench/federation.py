@@ -80,7 +80,7 @@ def main() -> None:
         for part in [*SITES, "pooled"]:
             count = len(list((folder / part).rglob("*.png")))
             print(f"{part} alone, {count} pictures: {accuracy(folder, [], [part]):.3f}")
-        for extra in ["", "--rounds 1"]:
+        for extra in ["", "--rounds 1", "--optimizer adam"]:
             score = accuracy(folder, MPIRUN, ["site{rank}", *extra.split()])
             print(f"federated {extra}: {score:.3f}")
         print(f"federated by files: {accuracy_by_files(folder):.3f}")

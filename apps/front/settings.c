@@ -222,11 +222,13 @@ static tc_status change_training(tc_recipe *recipe) {
 }
 
 void settings_suit_missing_classes(tc_training *training) {
-    if (training->is_per_image || given.optimizer || given.rate)
+    if (training->is_per_image || given.optimizer)
         return;
-    command_say("some classes have no pictures here, so descent is plain; Adam would unlearn them");
+    command_say(
+        "a site has no pictures of some classes, so descent is plain; Adam would unlearn them");
     training->steps.optimizer = TC_SGD;
-    training->rate *= sgd_rate_factor;
+    if (!given.rate)
+        training->rate *= sgd_rate_factor;
 }
 
 /* The stock model that begins with the same kind of layer, or else the first. */

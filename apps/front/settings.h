@@ -20,7 +20,7 @@ extern const tc_ct_window soft_tissue;
 tc_status settings_read_size(const char *text, tc_shape *shape);
 tc_status settings_read_window(const char *text, tc_ct_window *window);
 
-/* For a site that trains by itself, for `average`, without pictures of some class. */
+/* For a federation, by messages or by files, in which a site has no pictures of some class. */
 void settings_suit_missing_classes(tc_training *training);
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cluster/cluster.h"
 #include "common/checkpoint.h"
 #include "common/output.h"
 #include "common/progress.h"
@@ -182,6 +183,15 @@ static tc_status report(const Job *job, double seconds) {
     return TC_OK;
 }
 
+/* All sites must descend alike, so one that lacks a class decides for them. */
+static tc_status suit_classes(const Job *job, tc_training *training) {
+    int64_t fewest = job->dataset->files->class_count;
+    TRY(cluster_reduce(ranks_cluster(), &fewest, 1, TC_LEAST_INT64S));
+    if (fewest < tc_classifier_describe(job->classifier)->class_count)
+        settings_suit_missing_classes(training);
+    return TC_OK;
+}
+
 static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
     TRY(checkpoint_name(output_path));
     if (start_path)
@@ -197,9 +207,7 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
         TRY(job_check_output(checkpoint_path(), start_path, NULL));
     }
     TRY(make_classifier(job, folder, recipe));
-    if (!ranks_cluster() &&
-        job->dataset->files->class_count < tc_classifier_describe(job->classifier)->class_count)
-        settings_suit_missing_classes(&recipe->training);
+    TRY(suit_classes(job, &recipe->training));
     REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());
     return options_open_device(

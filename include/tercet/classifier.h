@@ -57,8 +57,8 @@ typedef struct tc_training {
     double validation;  /* the share held out, on which the best epoch is chosen; may be 0 */
     double sensitivity; /* unless 0, what thresholds must reach on the validation images */
     /* Its ranks are sites, each with its own images. After each round they take the mean of their
-     * weights, as tc_classifier_average does, and of Adam's moments. All end with that of the last
-     * round. */
+     * weights, as tc_classifier_average does, and all end with that of the last round. Adam starts
+     * each round afresh, and learns badly if a site lacks a class: use TC_SGD then. */
     const tc_cluster *cluster;
     int rounds; /* in an epoch; 0 means 1, or one every four steps if a site lacks a class */
 } tc_training;

@@ -2,12 +2,18 @@
 #include <string.h>
 
 #include "classify/run.h"
+#include "cluster/cluster.h"
 #include "net/net.h"
 #include "net/state.h"
 
 enum {
     DEFAULT_BATCH = 32
 };
+
+/* A site's moments may not travel, so no checkpoint could hold them: its rounds start without. */
+static bool keeps_moments(const Run *run) {
+    return cluster_size(run->training.cluster) == 1;
+}
 
 static tc_status begin(Run *run) {
     const tc_net *net = run->classifier->info.net;
@@ -20,8 +26,8 @@ static tc_status begin(Run *run) {
     TRY(tc_trainer_create(run->device, net, examples, &options, &trainer));
     run->engine = trainer;
     run->steps = (examples->count - 1) / options.batch + 1;
-    const size_t learnt = trainer_learnt_floats(trainer);
-    run->size = (StateSize){net->info.weight_count, learnt, learnt + options.batch};
+    run->size =
+        (StateSize){net->info.weight_count, trainer_state_floats(trainer, keeps_moments(run))};
     return TC_OK;
 }
 
@@ -55,7 +61,7 @@ static tc_status end_epoch(Run *run, double *loss) {
 /* The weights alone are asked for only after an epoch, which has left them in the classifier. */
 static tc_status fetch(Run *run, float *state, bool is_whole) {
     if (is_whole)
-        return trainer_fetch_state(run->engine, state);
+        return trainer_fetch_state(run->engine, keeps_moments(run), state);
     memcpy(state, run->classifier->info.net->weights, run->size.weights * sizeof *state);
     return TC_OK;
 }
@@ -64,7 +70,7 @@ static tc_status load(Run *run, const float *state, bool is_whole) {
     if (is_whole) {
         const uint64_t earlier = (uint64_t)run->steps * run->history->epoch_count;
         const uint64_t recent = run_first_step(run, run->round);
-        return trainer_load_state(run->engine, state, earlier + recent, recent);
+        return trainer_load_state(run->engine, keeps_moments(run), state, earlier + recent, recent);
     }
     tc_net *net = run->classifier->info.net;
     memcpy(net->weights, state, run->size.weights * sizeof *state);

@@ -127,7 +127,7 @@ static tc_status read_file(Run *run, const char *path, float *state, Position *p
 /* Sites may differ in their batches, so the first keeps its sums of losses to itself. */
 static tc_status tell_other_sites(Run *run, float *state) {
     const tc_cluster *cluster = run->training.cluster;
-    TRY(cluster_broadcast(cluster, state, run->size.shared * sizeof *state, 0));
+    TRY(cluster_broadcast(cluster, state, run->size.weights * sizeof *state, 0));
     TRY(cluster_broadcast(cluster, run->best, run->size.weights * sizeof *run->best, 0));
     return cluster_broadcast(cluster, run->history->epochs,
                              run->history->epoch_count * sizeof(tc_epoch), 0);

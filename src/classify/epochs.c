@@ -34,10 +34,11 @@ static tc_status agree_to_go_on(const Run *run) {
     return TC_OK;
 }
 
-/* The optimizer's state is averaged too, so that the first rank's checkpoint serves for all. */
+/* Only the weights and a site's own losses outlast a round, so the first rank's checkpoint serves
+ * for all. */
 static tc_status take_mean_of_sites(Run *run) {
     TRY(run->descent->fetch(run, run->agreed, true));
-    TRY(federation_average(run->training.cluster, run->share, run->agreed, run->size.shared));
+    TRY(federation_average(run->training.cluster, run->share, run->agreed, run->size.weights));
     return run->descent->load(run, run->agreed, true);
 }
 

@@ -60,7 +60,7 @@ static tc_status begin(Run *run) {
     TRY(tc_sgd_create(run->device, net, &all, &options, &engine->sgd));
     run->steps = (learning - 1) / engine->images_a_step + 1;
     const size_t weights = sgd_state_floats(engine->sgd);
-    run->size = (StateSize){weights, weights, weights + 1};
+    run->size = (StateSize){weights, weights + 1};
     return TC_OK;
 }
 
@@ -141,14 +141,14 @@ static tc_status end_epoch(Run *run, double *loss) {
 static tc_status fetch(Run *run, float *state, bool is_whole) {
     const Engine *engine = run->engine;
     if (is_whole)
-        state[run->size.shared] = engine->loss;
+        state[run->size.weights] = engine->loss;
     return sgd_fetch_state(engine->sgd, state);
 }
 
 static tc_status load(Run *run, const float *state, bool is_whole) {
     Engine *engine = run->engine;
     if (is_whole)
-        engine->loss = state[run->size.shared];
+        engine->loss = state[run->size.weights];
     return sgd_load_state(engine->sgd, state);
 }
 

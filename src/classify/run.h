@@ -10,10 +10,10 @@
 
 typedef struct tc_training_run Run;
 
-/* A descent's state is a list of floats: its weights, then what else sites share, then its own sums
- * of losses. Each count includes those before it. */
+/* A descent's state is a list of floats: its weights, which are all that sites share, and then
+ * whatever else it needs to go on. */
 typedef struct StateSize {
-    size_t weights, shared, whole;
+    size_t weights, whole;
 } StateSize;
 
 typedef struct Descent {

@@ -85,6 +85,10 @@ static tc_status begin_descent(Run *run) {
     run->rounds = run->steps;
     if (cluster_size(run->training.cluster) == 1)
         return TC_OK;
+    if (run->lacks_a_class && !run->training.is_per_image &&
+        run->training.steps.optimizer == TC_ADAM)
+        listener_tell(run->watcher.listener, "warning: this site lacks a class, so Adam is likely "
+                                             "to learn a poor model; use plain descent");
     TRY(federation_plan(&run->training, run->partition.learning.count, run->lacks_a_class,
                         &run->steps, &run->rounds));
     TRY(ALLOCATE(run->agreed, run->size.whole));

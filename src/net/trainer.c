@@ -34,7 +34,7 @@ struct tc_trainer {
 
     Sequence sequence;
     int recorded_images;
-    uint64_t steps, steps_at_last_loss;
+    uint64_t steps, steps_at_last_loss, steps_before_moments;
 };
 
 static tc_status take_class_weights(tc_trainer *trainer, const tc_net *net) {
@@ -190,7 +190,7 @@ tc_status tc_trainer_step(tc_trainer *trainer, const size_t *examples, size_t co
     /* The batch's own sum would cancel the weights wherever a batch lacks the rare class. */
     const double weight_sum = (double)count * trainer->mean_weight;
 
-    const double number = (double)++trainer->steps;
+    const double number = (double)(++trainer->steps - trainer->steps_before_moments);
     const uint64_t key = hash_mix(hash_mix(trainer->options.seed) + trainer->steps);
     Step *step = trainer->step;
     *step = (Step){.rate = rate,
@@ -252,39 +252,52 @@ tc_status tc_trainer_gradient(tc_trainer *trainer, float *gradient) {
 }
 
 /* Those that are laid out as the weights. Gives how many there are. */
-static int list_learnt(const tc_trainer *trainer, Slice learnt[3]) {
+static int list_learnt(const tc_trainer *trainer, bool with_moments, Slice learnt[3]) {
     learnt[0] = trainer->backprop.weights;
     learnt[1] = trainer->descent.momenta;
     learnt[2] = trainer->descent.energies;
-    return trainer->options.optimizer == TC_ADAM ? 3 : 1;
+    return with_moments && trainer->options.optimizer == TC_ADAM ? 3 : 1;
 }
 
-size_t trainer_learnt_floats(const tc_trainer *trainer) {
+size_t trainer_state_floats(const tc_trainer *trainer, bool with_moments) {
     Slice learnt[3];
-    return list_learnt(trainer, learnt) * trainer->net->info.weight_count;
+    return list_learnt(trainer, with_moments, learnt) * trainer->net->info.weight_count +
+           trainer->options.batch;
 }
 
-tc_status trainer_fetch_state(tc_trainer *trainer, float *state) {
+tc_status trainer_fetch_state(tc_trainer *trainer, bool with_moments, float *state) {
     const tc_net *net = trainer->net;
     Slice learnt[3];
-    for (int i = 0; i < list_learnt(trainer, learnt); i++, state += net->info.weight_count)
+    for (int i = 0; i < list_learnt(trainer, with_moments, learnt);
+         i++, state += net->info.weight_count)
         TRY(packing_download(learnt[i], &trainer->backprop.plan, net, state));
     memset(state, 0, trainer->options.batch * sizeof *state);
     return slice_read(trainer->losses, state, trainer->backprop.capacity);
 }
 
-tc_status trainer_load_state(tc_trainer *trainer, const float *state, uint64_t steps,
-                             uint64_t recent) {
+static tc_status clear_moments(tc_trainer *trainer) {
+    if (trainer->options.optimizer != TC_ADAM)
+        return TC_OK;
+    TRY(buffer_fill(trainer->descent.momenta.buffer, 0));
+    return buffer_fill(trainer->descent.energies.buffer, 0);
+}
+
+tc_status trainer_load_state(tc_trainer *trainer, bool with_moments, const float *state,
+                             uint64_t steps, uint64_t recent) {
     const tc_net *net = trainer->net;
     Slice learnt[3];
-    for (int i = 0; i < list_learnt(trainer, learnt); i++, state += net->info.weight_count)
+    for (int i = 0; i < list_learnt(trainer, with_moments, learnt);
+         i++, state += net->info.weight_count)
         TRY(packing_write(learnt[i], &trainer->backprop.plan, net, state));
+    if (!with_moments)
+        TRY(clear_moments(trainer));
     const size_t capacity = trainer->backprop.capacity;
     AUTO_FREE float *losses = NULL;
     TRY(ALLOCATE(losses, capacity));
     for (size_t i = 0; i < trainer->options.batch; i++)
         losses[i % capacity] += state[i];
     trainer->steps = steps;
+    trainer->steps_before_moments = with_moments ? 0 : steps;
     trainer->steps_at_last_loss = steps - recent;
     return slice_write(trainer->losses, losses, capacity);
 }

@@ -91,8 +91,10 @@ Test(ranks, take_the_mean_of_the_sites_by_size_as_files_do) {
     shell(0, "tercet draw skin site0 --count 10; tercet draw skin site1 --count 60 --seed 2; rm -r "
              "site1/even;" SITE
              "site0 -o start --size 16 --layers 'conv 4, relu, maxpool 2'; for i in 0 1; do " SITE
-             "site$i --init start -o $i --rate 0.05; done; tercet-skin average 0 1 -o files;" MPIRUN
-             "-n 2 " SITE "site{rank} --init start -o messages --rate 0.05 --rounds 1");
+             "site$i --init start -o $i --optimizer adam --rate 0.05; done; tercet-skin average 0 "
+             "1 -o files;" MPIRUN "-n 2 " SITE
+             "site{rank} --init start -o messages --optimizer adam --rate 0.05 --rounds 1");
+    ASSERT_CONTAINS(err, "(rank 1): warning: this site lacks a class");
     float *weights[4];
     tc_classifier *models[] = {load("0", &weights[0]), load("1", &weights[1]),
                                load("files", &weights[2]), load("messages", &weights[3])};
@@ -140,9 +142,10 @@ static double test_score(const char *key) {
 }
 
 Test(ranks, learn_classes_that_no_site_has_together) {
-    shell(0, DIVIDED_CLASSES SITES "--epochs 20 --layers 'conv 8, relu, globalpool' --rate 0.02");
+    shell(0, DIVIDED_CLASSES SITES "--epochs 20 --layers 'conv 8, relu, globalpool'");
+    ASSERT_CONTAINS(err, "descent is plain");
     cr_assert_gt(test_score("accuracy"), 0.65); /* one round an epoch gives 0.5 */
-    shell(0, "tercet-skin train site0 --init model --epochs 1 --device simd -o alone");
+    shell(0, "tercet-skin train site0 --init model --epochs 1 --rate 0.02 --device simd -o alone");
     ASSERT_CONTAINS(err, "descent is plain");
 }
 
