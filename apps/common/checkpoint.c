@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@ static const double MOST_SHARE_OF_TIME = 0.02;
 
 int checkpoint_resumes;
 
-static volatile sig_atomic_t is_interrupted;
+static atomic_int interrupted_at; /* in whole seconds of the clock; 0 until a signal comes */
 
 static struct {
     char path[PATH_MAX], backup_path[PATH_MAX];
@@ -43,29 +44,39 @@ bool checkpoint_is_wanted(tc_listener listener) {
     return checkpoint.is_ours;
 }
 
+/* `timeout` sends its signal twice at once, which is no sign of impatience. */
 static void note_interruption(int number) {
-    (void)number;
-    is_interrupted = true;
+    const int now = (int)clock_seconds() + 1;
+    int first = 0;
+    if (!atomic_compare_exchange_strong(&interrupted_at, &first, now) && now > first + 1) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 void checkpoint_watch(CheckpointSaver *save, const void *state) {
     checkpoint.save = save;
     checkpoint.state = state;
     checkpoint.due = clock_seconds() + LEAST_SECONDS_BETWEEN_SAVES;
-    const struct sigaction noting = {.sa_handler = note_interruption,
-                                     .sa_flags = SA_RESTART | SA_RESETHAND};
+    const struct sigaction noting = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &noting, NULL);
     sigaction(SIGTERM, &noting, NULL);
+    signal(SIGPIPE, SIG_IGN); /* Ctrl-C also ends the `tee` that reads our messages */
 }
 
 static tc_status save_now(void) {
     /* Forgetting --resume must not cost the earlier run's work. */
-    if (!checkpoint.is_ours && rename(checkpoint.path, checkpoint.backup_path) == 0) {
+    const bool sets_aside =
+        !checkpoint.is_ours && rename(checkpoint.path, checkpoint.backup_path) == 0;
+    const tc_status status = checkpoint.save(checkpoint.state, checkpoint.path);
+    checkpoint.is_ours |= status == TC_OK;
+    if (sets_aside && status != TC_OK) {
+        rename(checkpoint.backup_path, checkpoint.path);
+    } else if (sets_aside) {
         progress_erase();
         command_say("an earlier run's checkpoint is now %s", checkpoint.backup_path);
     }
-    checkpoint.is_ours = true;
-    return checkpoint.save(checkpoint.state, checkpoint.path);
+    return status;
 }
 
 void checkpoint_offer(void) {
@@ -82,7 +93,7 @@ void checkpoint_offer(void) {
 }
 
 bool checkpoint_may_go_on(void) {
-    return !is_interrupted;
+    return !atomic_load(&interrupted_at);
 }
 
 tc_status checkpoint_conclude(tc_status status, int done, const char *unit) {

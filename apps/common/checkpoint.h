@@ -1,5 +1,5 @@
 /* Lets a long training be stopped and taken up again. Its state is written to MODEL.checkpoint now
- * and then, and when Ctrl-C or SIGTERM asks it to stop. A second Ctrl-C ends the process at once.
+ * and then, and when Ctrl-C or SIGTERM asks it to stop. Another, two seconds on, ends the process.
  * The functions stand in the order in which a verb calls them. */
 #ifndef TERCET_APPS_CHECKPOINT_H
 #define TERCET_APPS_CHECKPOINT_H

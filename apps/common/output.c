@@ -69,7 +69,7 @@ static tc_status fail_to_write(const char *path) {
 }
 
 tc_status output_check_writable(const char *path) {
-    TRY(file_check_writable(path));
+    TRY(file_check_room(path, 1));
     if (file_is_same(path, "/dev/stdout") || file_is_same(path, "/dev/stderr"))
         return FAIL(TC_FILE_FAILED, "%s: cannot be written: messages are printed there", path);
     return TC_OK;

@@ -9,6 +9,7 @@
 #include "common/progress.h"
 #include "common/report.h"
 #include "core/clock.h"
+#include "core/file.h"
 #include "core/memory.h"
 #include "front/job.h"
 #include "front/settings.h"
@@ -207,6 +208,9 @@ static tc_status prepare(Job *job, const char *folder, tc_recipe *recipe) {
         TRY(job_check_output(checkpoint_path(), start_path, NULL));
     }
     TRY(make_classifier(job, folder, recipe));
+    const tc_net_info *net = tc_net_describe(tc_classifier_describe(job->classifier)->net);
+    if (ranks_is_first())
+        TRY(file_check_room(output_path, net->weight_count * sizeof(float)));
     TRY(suit_classes(job, &recipe->training));
     REQUIRE(!positive_name || tc_classifier_set_positive(job->classifier, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());

@@ -5,6 +5,7 @@
 #include "common/output.h"
 #include "common/progress.h"
 #include "core/clock.h"
+#include "core/file.h"
 #include "core/memory.h"
 #include "ranks/ranks.h"
 #include "settings.h"
@@ -99,8 +100,12 @@ static tc_status prepare(Job *job, const char *const *paths, size_t count) {
     TRY(tc_som_create(&design, &job->data->features, &job->data->rows, &job->som));
     if (start_path)
         TRY(tc_som_read_weights(job->som, start_path));
-    if (ranks_is_first())
+    if (ranks_is_first()) {
+        const tc_som_info *info = tc_som_describe(job->som);
+        const size_t nodes = (size_t)info->design.lattice.width * info->design.lattice.height;
+        TRY(file_check_room(output_path, nodes * info->columns * sizeof(float)));
         describe_job(job);
+    }
     if (checkpoint_is_wanted(ranks_listener()))
         TRY(resume(job));
     /* The online rule takes a row at a time, so a GPU would help only with the last search. */

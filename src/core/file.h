@@ -43,7 +43,8 @@ void file_discard(Draft *draft);
 /* All three, for contents that are in memory. */
 tc_status file_replace(const char *path, const void *contents, size_t size);
 
-/* Tries all but the replacing, so that a long job finds out before it starts. */
-tc_status file_check_writable(const char *path);
+/* Tries all but the replacing, with so many bytes, so that a long job finds out before it starts.
+ */
+tc_status file_check_room(const char *path, size_t bytes);
 
 #endif

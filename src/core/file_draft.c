@@ -78,6 +78,12 @@ static tc_status open_draft(Draft *draft, mode_t mode) {
     return TC_OK;
 }
 
+/* As a container's volume of one file is. */
+static bool is_mounted(const char *path) {
+    struct statx about;
+    return statx(AT_FDCWD, path, 0, 0, &about) == 0 && about.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
 tc_status file_begin(const char *path, Draft *draft) {
     *draft = (Draft){.path = path};
     REQUIRE(path && *path, "the name of an output is empty");
@@ -89,6 +95,9 @@ tc_status file_begin(const char *path, Draft *draft) {
     if (!*basename(draft->target) ||
         (exists && !(S_ISREG(old.st_mode) && file_is_same(path, draft->target))))
         return refuse(draft, "not a regular file");
+    if (exists && is_mounted(path))
+        return refuse(draft,
+                      "it is mounted by itself, and so cannot be replaced; mount its folder");
     return open_draft(draft, exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
 }
 
@@ -165,12 +174,9 @@ tc_status file_replace(const char *path, const void *contents, size_t size) {
     return TC_OK;
 }
 
-/* One byte shows a disk that is already full. */
-tc_status file_check_writable(const char *path) {
-    Draft draft;
-    tc_status status = file_begin(path, &draft);
-    if (status == TC_OK && write(draft.file, "", 1) != 1)
-        status = fail(&draft);
-    file_discard(&draft);
-    return status;
+tc_status file_check_room(const char *path, size_t bytes) {
+    __attribute__((cleanup(file_discard))) Draft draft = {0};
+    TRY(file_begin(path, &draft));
+    const int error = posix_fallocate(draft.file, 0, (off_t)bytes);
+    return error ? refuse(&draft, strerror(error)) : TC_OK;
 }

@@ -27,9 +27,12 @@ tc_status tc_buffer_create(tc_device *device, size_t bytes, tc_buffer **buffer) 
     REQUIRE(device && bytes > 0, "a buffer needs a device and at least one byte");
     TRY(device_check_process(device));
     if (bytes > device_room_for_buffer(device))
-        return FAIL(TC_OUT_OF_MEMORY, "%s has room for a buffer of %.4g MB, and %.4g MB are needed",
+        return FAIL(TC_OUT_OF_MEMORY,
+                    "%s has room for a buffer of %.4g MB, and %.4g MB are needed; it already holds "
+                    "%.4g MB, of the %.4g MB of memory that it may use",
                     device->info.id, (double)device_room_for_buffer(device) / 1e6,
-                    (double)bytes / 1e6);
+                    (double)bytes / 1e6, (double)device->bytes_held / 1e6,
+                    (double)device->traits.memory / 1e6);
 
     TRY(ALLOCATE(*buffer, 1));
     **buffer = (tc_buffer){.device = device,

@@ -1,5 +1,7 @@
 #include "plot/svg.h"
 
+#include <string.h>
+
 const char *const svg_colours[SVG_COLOURS] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                               "#e69f00", "#56b4e9", "#000000", "#f0e442"};
 
@@ -11,12 +13,22 @@ void svg_begin(FILE *svg, int width, int height) {
             width, height, width, height);
 }
 
+/* The bytes of a character that XML forbids: a control, U+FFFE or U+FFFF. Otherwise 0. */
+static int forbidden_bytes(const char *text) {
+    if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0)
+        return 3;
+    return (unsigned char)*text < ' ';
+}
+
 void svg_escape(FILE *svg, const char *text) {
-    for (; *text; text++)
+    while (*text) {
+        const int forbidden = forbidden_bytes(text);
         if (*text == '<' || *text == '>' || *text == '&')
             fprintf(svg, "&#%d;", *text);
         else
-            fputc((unsigned char)*text < ' ' ? ' ' : *text, svg);
+            fputc(forbidden ? ' ' : *text, svg);
+        text += forbidden ? forbidden : 1;
+    }
 }
 
 void svg_text(FILE *svg, int x, int y, const char *attributes, const char *text) {

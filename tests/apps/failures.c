@@ -29,8 +29,8 @@ static void run(int status, const char *before, const Verb *verb, const char *af
     "rm -rf whole old; cp -r out whole; find out -type f -exec truncate -s +1 {} +; cp -r out old"
 #define RESTORE_OUTPUTS "rm -r out; mv whole out"
 #define ASSERT_OLD_OR_WHOLE                                                                        \
-    "for file in $(cd out; find -type f); do cmp -s {out,old}/$file || cmp {out,whole}/$file; "    \
-    "done"
+    "for file in $(find old out -type f -printf '%P\\n'); do "                                     \
+    "cmp -s {out,old}/$file || cmp {out,whole}/$file; done"
 
 /* No room at all, and then too little for the end of the largest file. Messages go through a pipe,
  * which the limit spares. */
@@ -134,6 +134,13 @@ Test(failures, segmenters) {
         {"tercet-segment evaluate all/m set/{images,labels}", false, true}};
     shell(0, "tercet draw cells set --count 2");
     try_all(verbs, COUNT_OF(verbs));
+}
+
+Test(failures, a_model_without_room_is_refused_before_training) {
+    shell(1, "tercet draw xray set --count 12; set -o pipefail;"
+             "prlimit --fsize=100000 tercet-xray train set -o m 2>&1 | cat");
+    ASSERT_CONTAINS(out, "m: cannot be written: File too large");
+    cr_assert_null(strstr(out, "epoch"));
 }
 
 Test(failures, what_is_printed_never_lands_in_an_output) {

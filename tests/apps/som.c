@@ -32,6 +32,10 @@ Test(som, maps_by_column_name_and_keeps_names_as_text) {
     shell(0, "tercet-som plot m -o pictures && cd pictures && cat u-matrix.svg hits.svg "
              "classes.svg plane-1*");
     ASSERT_CONTAINS(out, "&#60;x&#62;");
+    shell(0, "sed 's/<x>/a\xef\xbf\xbe"
+             "z/' a.csv >c.csv; tercet-som train c.csv -o n --label kind;"
+             "tercet-som plot n -o odd; cat odd/plane-1*");
+    ASSERT_CONTAINS(out, "a z");
 }
 
 Test(som, exports_what_it_can_start_from) {
@@ -83,6 +87,22 @@ Test(som, ctrl_c_saves_and_every_rule_resumes_to_the_same_bytes) {
         shell(0, command);
         ASSERT_CONTAINS(err, "going on from n.checkpoint");
     }
+}
+
+/* As under `| tee`, whose reader is gone by the time that the trainer next speaks. */
+#define STOP_ENDLESS_TRAINING(before, options)                                                     \
+    "exec 3< <(exec " before " tercet-som train a.csv --label kind --size 6 --epochs 9999 "        \
+    "--threads 1 --verbose -o n " options " 2>&1);"                                                \
+    "while read -ru3 line && [[ $line != 'epoch 2/'* ]]; do :; done;"                              \
+    "kill -TERM $!; exec 3<&-; wait $!"
+
+Test(som, forgetting_to_resume_loses_no_checkpoint) {
+    shell(1, STOP_ENDLESS_TRAINING("", ""));
+    shell(0, "cp n.checkpoint first");
+    shell(1, STOP_ENDLESS_TRAINING("prlimit --fsize=600", "--seed 2"));
+    shell(0, "cmp first n.checkpoint; test ! -e n.checkpoint~");
+    shell(1, STOP_ENDLESS_TRAINING("", "--seed 2"));
+    shell(0, "cmp first n.checkpoint~; ! cmp -s first n.checkpoint");
 }
 
 Test(som, says_what_the_rows_lack) {

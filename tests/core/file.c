@@ -53,8 +53,8 @@ Test(file, only_regular_files_are_read_or_replaced) {
     cr_assert(!mkfifo("pipe", 0600) && !symlink("pipe", "link"));
     const char *const paths[] = {"pipe", "link", ".", "absent/"};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        ASSERT_FAILS(file_check_writable(paths[i]), TC_FILE_FAILED, "not a regular file");
-    ASSERT_FAILS(file_check_writable("absent/model"), TC_FILE_FAILED, "No such file");
+        ASSERT_FAILS(file_check_room(paths[i], 1), TC_FILE_FAILED, "not a regular file");
+    ASSERT_FAILS(file_check_room("absent/model", 1), TC_FILE_FAILED, "No such file");
     ASSERT_FAILS(file_read("pipe", 10, &(char *){0}, &(size_t){0}), TC_FILE_FAILED,
                  "not a regular");
     cr_assert(S_ISFIFO(mode_of("pipe")));

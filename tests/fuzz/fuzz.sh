@@ -11,7 +11,8 @@ build=$(realpath "$1")
 work=$build-fuzz
 targets=("${@:3}")
 ((${#targets[@]})) || targets=(model npy fcs table onnx layers picture)
-length=(-seed=1 -runs=10000)
+# Without the last two, addresses and the clock would steer the short run.
+length=(-seed=1 -runs=10000 -reload=0 -use_cmp=0)
 (($# < 2)) || length=("-max_total_time=$2")
 
 # sow TARGET FILE...
@@ -59,6 +60,7 @@ try() {
 [[ -f $work/build.ninja ]] ||
     cmake -B "$work" -S "$tests/fuzz" -G Ninja -DCMAKE_C_COMPILER=clang --log-level=WARNING
 cmake --build "$work"
+(($# > 1)) || rm -rf "$work"/*/corpus
 make_seeds
 for target in "${targets[@]}"; do
     (try "$target")
