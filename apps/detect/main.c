@@ -8,6 +8,15 @@ void work_release(Work *work) {
     job_release(&work->job);
 }
 
+tc_status work_load(Work *work, const char *path) {
+    TRY(tc_finder_load(path, &work->finder));
+    const tc_finder_info *info = tc_finder_describe(work->finder);
+    if (info->voters < info->design.sets)
+        command_say("warning: %s is an unfinished run, in which %d of %d sets can vote", path,
+                    info->voters, info->design.sets);
+    return TC_OK;
+}
+
 tc_status work_open_device(Work *work, double patches) {
     return options_open_device(tc_finder_work(work->finder, patches), &work->job.device);
 }

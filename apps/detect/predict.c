@@ -38,7 +38,7 @@ static tc_status predict_inputs(Work *work, Printer *printer) {
 static tc_status predict(const char *const *operands, size_t count) {
     (void)count;
     DECLARE_WORK(work);
-    TRY(tc_finder_load(operands[0], &work.finder));
+    TRY(work_load(&work, operands[0]));
     if (isatty(STDOUT_FILENO))
         work.job.reading.watcher.progress = NULL;
     Printer printer = {
@@ -52,7 +52,7 @@ static tc_status evaluate(const char *const *operands, size_t count) {
     (void)count;
     DECLARE_WORK(work);
     Job *job = &work.job;
-    TRY(tc_finder_load(operands[0], &work.finder));
+    TRY(work_load(&work, operands[0]));
     TRY(job_open_dataset(job, operands[1]));
     TRY(work_open_device(&work, (double)job->dataset->files->count));
     TRY(tc_patch_set_load(job->dataset, work.finder, &job->reading, &work.set));

@@ -260,7 +260,7 @@ static tc_status run(const char *const *operands, size_t count) {
     REQUIRE(output_folder, "expected -o FOLDER, where the results go");
     REQUIRE(threshold > 0 && threshold <= 1, "--threshold takes a score above 0, up to 1");
     DECLARE_WORK(work);
-    TRY(tc_finder_load(operands[0], &work.finder));
+    TRY(work_load(&work, operands[0]));
     REQUIRE(!positive_name || tc_finder_set_positive(work.finder, positive_name) == TC_OK,
             "--positive: %s", tc_error_message());
     REQUIRE(tc_finder_describe(work.finder)->positive >= 0,

@@ -18,6 +18,9 @@ typedef struct Work {
 #define DECLARE_WORK(name) __attribute__((cleanup(work_release))) Work name = {.job = job_start()}
 void work_release(Work *work);
 
+/* Loads the finder, with a warning if it is a checkpoint. */
+tc_status work_load(Work *work, const char *path);
+
 /* Opens the device for the work of counting so many patches. */
 tc_status work_open_device(Work *work, double patches);
 

@@ -85,6 +85,9 @@ static tc_status check_job(tc_finder *finder, const tc_patch_set *set,
     const uint64_t own = fingerprint(finder, set, settings);
     if (info->generations > 0 && own != finder->fingerprint)
         return FAIL(TC_BAD_DATA, "the evolution began with other patches or settings");
+    if (info->sets[0].generations > settings->generations)
+        return FAIL(TC_BAD_DATA, "the evolution has already gone past %d generations",
+                    settings->generations);
     finder->fingerprint = own;
     return cluster_agree(settings->cluster,
                          hash_mix(own + info->generations) + settings->generations,

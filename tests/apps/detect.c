@@ -91,8 +91,11 @@ Test(detect, labels_only_pictures_of_about_a_patch_s_size) {
 
 Test(detect, saves_when_interrupted_and_resumes_to_the_same_model) {
     shell(1, TRAIN "-o model --size 16 --sets 2 --generations 1000000 2>log & until grep -qs "
-                   "generation log; do sleep "
-                   "0.01; done; kill $!; wait $!");
+                   "generation log; do kill -0 $! || exit 3; sleep 0.01; done; kill $!; wait $!");
+    shell(0, "tercet-detect evaluate model.checkpoint train");
+    ASSERT_CONTAINS(err, "model.checkpoint is an unfinished run, in which 1 of 2 sets can vote");
+    shell(1, TRAIN "-o model --size 16 --sets 2 --generations 1 --resume");
+    ASSERT_CONTAINS(err, "has already gone past 1 generations");
     shell(0, "n=$(($(sed -n 's/.*stopped after \\([0-9]*\\) gen.*/\\1/p' log) + 3));" TRAIN
              "-o model --size 16 --sets 2 --generations $n --resume;" TRAIN
              "-o unbroken --size 16 --sets 2 --generations $n; cmp model unbroken; test ! -e "
