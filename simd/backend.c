@@ -16,7 +16,8 @@ enum {
     CACHE_LINE = 64,
     PAGE = 4096,
     HUGE_PAGE = 2 << 20,
-    SCRATCH_FLOATS = 256 << 10
+    SCRATCH_FLOATS = 256 << 10,
+    SCRATCH_GUARD_FLOATS = 1024
 };
 
 typedef struct Processor {
@@ -24,6 +25,8 @@ typedef struct Processor {
     float *scratch; /* a share for each thread, as large as any recording has needed */
     size_t share;
     Tally *tallies;
+    bool watches_scratch;
+    const Launch *_Atomic overrun; /* one that wrote past its scratch, in this replay */
 } Processor;
 
 typedef struct Recording {
@@ -60,6 +63,7 @@ static tc_status simd_open(tc_device *device, int index) {
     TRY(ALLOCATE(processor, 1));
     device->state = processor;
     processor->level = supported_level(index);
+    processor->watches_scratch = device->trial.poisons;
     processor->tallies = memory_aligned(sizeof(Tally), (device->info.threads + 1) * sizeof(Tally));
     if (!processor->tallies)
         return TC_OUT_OF_MEMORY;
@@ -103,12 +107,15 @@ static void simd_release(tc_device *device, void *memory) {
     memory_free(memory);
 }
 
+static void fill_words(uint32_t *to, size_t count, uint32_t word) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = word;
+}
+
 static tc_status simd_fill(tc_device *device, void *memory, size_t offset, size_t words,
                            uint32_t word) {
     (void)device;
-    uint32_t *to = (uint32_t *)memory + offset / sizeof word;
-    for (size_t i = 0; i < words; i++)
-        to[i] = word;
+    fill_words((uint32_t *)memory + offset / sizeof word, words, word);
     return TC_OK;
 }
 
@@ -126,6 +133,8 @@ static tc_status simd_read(tc_device *device, void *memory, size_t offset, void 
 }
 
 static tc_status reserve_scratch(Processor *processor, int threads, int floats) {
+    if (processor->watches_scratch) /* so that a long overrun is reported, and harms nothing */
+        floats = SCRATCH_FLOATS + SCRATCH_GUARD_FLOATS;
     const size_t share = round_up(floats, PAGE / sizeof(float));
     if (share <= processor->share)
         return TC_OK;
@@ -149,8 +158,22 @@ static tc_status simd_record(tc_device *device, const Launch *launches, int coun
     return TC_OK;
 }
 
-static void run_groups(const Processor *processor, const Launch *launch, int thread, int first,
-                       int end) {
+/* Each group finds poison in its scratch. Tells whether the band after it stayed whole. */
+static bool run_watched(SimdEntry entry, const SimdCall *call, int floats, int first, int end) {
+    uint32_t *scratch = (uint32_t *)call->scratch;
+    uint32_t *band = scratch + floats;
+    fill_words(band, SCRATCH_GUARD_FLOATS, TRIAL_POISON);
+    for (int group = first; group < end; group++) {
+        fill_words(scratch, floats, TRIAL_POISON);
+        entry(call, group);
+    }
+    for (int i = 0; i < SCRATCH_GUARD_FLOATS; i++)
+        if (band[i] != TRIAL_POISON)
+            return false;
+    return true;
+}
+
+static void run_groups(Processor *processor, const Launch *launch, int thread, int first, int end) {
     const Kernel *kernel = launch->kernel;
     void *buffers[KERNEL_MOST_BUFFERS];
     for (int i = 0; i < kernel->buffer_count; i++) {
@@ -161,11 +184,14 @@ static void run_groups(const Processor *processor, const Launch *launch, int thr
                            launch->grid.groups};
     const SimdEntry entry =
         kernel->simd_entries[processor->level][launch->grid.variant - kernel->variants];
-    for (int group = first; group < end; group++)
-        entry(&call, group);
+    if (!processor->watches_scratch)
+        for (int group = first; group < end; group++)
+            entry(&call, group);
+    else if (!run_watched(entry, &call, launch->grid.scratch_floats, first, end))
+        processor->overrun = launch;
 }
 
-static void take_part(const Processor *processor, const Recording *recording, Sharing sharing,
+static void take_part(Processor *processor, const Recording *recording, Sharing sharing,
                       int thread) {
     uint64_t total = 0;
     for (int i = 0; i < recording->count; i++) {
@@ -184,9 +210,8 @@ static void take_part(const Processor *processor, const Recording *recording, Sh
     }
 }
 
-static tc_status simd_replay(tc_device *device, void *handle) {
-    const Recording *recording = handle;
-    const Processor *processor = device->state;
+static void run_recording(const tc_device *device, const Recording *recording) {
+    Processor *processor = device->state;
     int threads = 1;
     for (int i = 0; i < recording->count; i++)
         threads =
@@ -196,13 +221,23 @@ static tc_status simd_replay(tc_device *device, void *handle) {
         for (int i = 0; i < recording->count; i++)
             run_groups(processor, &recording->launches[i], 0, 0,
                        recording->launches[i].grid.groups);
-        return TC_OK;
+        return;
     }
     const Sharing sharing = sharing_start(processor->tallies, device->info.threads);
     threads_prepare();
 #pragma omp parallel num_threads(sharing.threads)
     take_part(processor, recording, sharing, omp_get_thread_num());
-    return TC_OK;
+}
+
+static tc_status simd_replay(tc_device *device, void *handle) {
+    Processor *processor = device->state;
+    run_recording(device, handle);
+    const Launch *overrun = processor->overrun;
+    if (!overrun)
+        return TC_OK;
+    processor->overrun = NULL;
+    return FAIL(TC_BAD_DATA, "%s wrote past the %d floats of scratch that its launch asked for",
+                overrun->kernel->name, overrun->grid.scratch_floats);
 }
 
 static void simd_forget(tc_device *device, void *recording) {

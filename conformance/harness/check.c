@@ -113,6 +113,10 @@ bool check_is_poison(float value) {
     return bits == TRIAL_POISON;
 }
 
+const char *check_poison_note(float value) {
+    return check_is_poison(value) ? " (never written, or computed from poison)" : "";
+}
+
 tc_status check_compare(const char *what, const float *found, size_t count, Expected expected) {
     double squared_error = 0;
     double squares = 0;
@@ -124,14 +128,19 @@ tc_status check_compare(const char *what, const float *found, size_t count, Expe
                             i, (double)found[i]);
             continue;
         }
+        if (isinf(value)) {
+            if (found[i] != value)
+                return FAIL(TC_BAD_DATA, "%s[%zu] is %.9g%s, and should be %g", what, i,
+                            (double)found[i], check_poison_note(found[i]), value);
+            continue;
+        }
         const double scale = expected.scales ? expected.scales[i] : fabs(value);
         const double bound =
             isinf(scale) ? INFINITY : expected.absolute + expected.relative * scale;
         const double error = fabs(found[i] - value);
         if (!(error <= bound)) /* so that a NaN fails */
             return FAIL(TC_BAD_DATA, "%s[%zu] is %.9g%s, and should be %.9g within %.3g", what, i,
-                        (double)found[i], check_is_poison(found[i]) ? " (never written)" : "",
-                        value, bound);
+                        (double)found[i], check_poison_note(found[i]), value, bound);
         if (!isinf(scale)) {
             squared_error += error * error;
             /* A few values may all have cancelled, which says nothing against the sums. */
@@ -182,6 +191,7 @@ void check_end(Check *check) {
 tc_status check_run(tc_device *device, const Case *test, int shape, uint64_t seed) {
     Check check;
     check_begin(&check, device, hash_bytes(seed + shape, test->name, strlen(test->name)));
+    check.test = test;
     check_describe(&check, "shape %d", shape);
     device->broken_guards = 0;
     tc_status status = test->run(&check, (const char *)test->shapes + shape * test->shape_bytes);

@@ -13,12 +13,14 @@
 #define ROUNDING TC_ROUNDING
 
 typedef struct tc_check {
+    const tc_case *test; /* NULL outside a case */
     tc_device *device;
     Sequence sequence; /* runs when a result is first read */
     Random random;
     Arena arena;
     char shape[160];
     struct Watched *watched;
+    size_t compared;   /* values, through tercet/check.h */
     tc_status status;  /* the first failure to make a buffer */
     const char *cause; /* and its message */
 } Check;
@@ -66,5 +68,8 @@ tc_status check_expect(Check *check, const char *what, Slice slice, size_t count
                        Expected expected);
 
 bool check_is_poison(float value);
+
+/* What a message says after a wrong value: nothing, unless it is poison. */
+const char *check_poison_note(float value);
 
 #endif

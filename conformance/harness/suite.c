@@ -41,6 +41,11 @@ void suite_close(Suite *suite) {
     suite->device = NULL;
 }
 
+static void mention_option(const char *name, int value) {
+    if (value)
+        status_explain("%s --%s %d", tc_error_message(), name, value);
+}
+
 static tc_status run_variation(Suite *suite, const Case *test, int shape, int variation) {
     suite->device->trial.variation = variation;
     suite->met_new_variant = false;
@@ -49,11 +54,14 @@ static tc_status run_variation(Suite *suite, const Case *test, int shape, int va
     suite->device->trial.variation = 0;
     if (status == TC_OK)
         return TC_OK;
-    char lanes[32] = "";
-    if (suite->device->trial.lanes)
-        snprintf(lanes, sizeof lanes, " --lanes %d", suite->device->trial.lanes);
-    return FAIL(status, "%s (--case %s --device %s%s --seed %" PRIu64 "%s)", tc_error_message(),
-                test->name, suite->device->info.id, lanes, suite->seed, suite->variants);
+    const Trial *trial = &suite->device->trial;
+    status_explain("%s (--case %s --device %s", tc_error_message(), test->name,
+                   suite->device->info.id);
+    mention_option("lanes", trial->lanes);
+    mention_option("gangs", trial->most_gangs);
+    mention_option("local-memory", trial->scratch_floats * (int)sizeof(float));
+    return FAIL(status, "%s --seed %" PRIu64 "%s)", tc_error_message(), suite->seed,
+                suite->variants);
 }
 
 int suite_shape_count(const Suite *suite, const Case *test) {

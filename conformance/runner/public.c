@@ -7,16 +7,32 @@
 #include "runner/runner.h"
 
 static const Case *users_cases;
-static size_t users_count;
+static Case *wrapped_cases; /* the same, each run through run_users_case */
+static size_t case_count;
 
-static const Case *users_case_at(int index) {
-    return (size_t)index < users_count ? &users_cases[index] : NULL;
+static tc_status run_users_case(Check *check, const void *shape) {
+    TRY(users_cases[check->test - wrapped_cases].run(check, shape));
+    if (!check->compared)
+        return FAIL(TC_BAD_DATA, "nothing was compared; call tc_check_floats or tc_check_integers");
+    return TC_OK;
+}
+
+static const Case *wrapped_case_at(int index) {
+    return (size_t)index < case_count ? &wrapped_cases[index] : NULL;
 }
 
 int tc_check_main(const tc_case *cases, size_t count, int argc, char **argv) {
+    Arena arena = {0};
     users_cases = cases;
-    users_count = count;
-    return runner_main(program_invocation_short_name, users_case_at, argc, argv);
+    case_count = count;
+    wrapped_cases = ARENA_NEW(&arena, Case, count);
+    for (size_t i = 0; i < count; i++) {
+        wrapped_cases[i] = cases[i];
+        wrapped_cases[i].run = run_users_case;
+    }
+    const int status = runner_main(program_invocation_short_name, wrapped_case_at, argc, argv);
+    arena_release(&arena);
+    return status;
 }
 
 tc_device *tc_check_device(const tc_check *check) {
@@ -60,11 +76,13 @@ tc_buffer *tc_check_output(tc_check *check, size_t count) {
 
 tc_status tc_check_floats(tc_check *check, const char *what, const tc_buffer *buffer, size_t count,
                           tc_expected expected) {
+    check->compared += count;
     return check_expect(check, what, (Slice){buffer, 0}, count, expected);
 }
 
 tc_status tc_check_integers(tc_check *check, const char *what, const tc_buffer *buffer,
                             size_t count, const int32_t *expected) {
+    check->compared += count;
     float *words;
     TRY(check_read(check, (Slice){buffer, 0}, count, &words));
     for (size_t i = 0; i < count; i++) {
@@ -72,7 +90,7 @@ tc_status tc_check_integers(tc_check *check, const char *what, const tc_buffer *
         memcpy(&found, &words[i], sizeof found);
         if (found != expected[i])
             return FAIL(TC_BAD_DATA, "%s[%zu] is %d%s, and should be %d", what, i, found,
-                        check_is_poison(words[i]) ? " (never written)" : "", expected[i]);
+                        check_poison_note(words[i]), expected[i]);
     }
     return TC_OK;
 }

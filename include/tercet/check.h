@@ -2,8 +2,9 @@
  * tercet-conformance. This is the library tercet-check. It is for test programs, and unlike the
  * others it prints, and ends the program if the host runs out of memory.
  *
- * Outputs start as poison. When a case returns, its inputs must be unchanged, and so must the guard
- * bands around every buffer. All that a check hands out is released then. */
+ * Outputs start as poison, and so does scratch on a SIMD device, where a launch that writes past it
+ * fails. When a case returns, it must have compared something, its inputs must be unchanged, and so
+ * must the guard bands around every buffer. All that a check hands out is released then. */
 #ifndef TERCET_CHECK_H
 #define TERCET_CHECK_H
 
@@ -60,7 +61,8 @@ tc_buffer *tc_check_state(tc_check *check, const double *values, size_t count);
 tc_buffer *tc_check_output(tc_check *check, size_t count);
 
 /* An element passes if it is within `absolute` + `relative` * its scale of its value, and the mean
- * squared error of all, over their mean square, is at most `nmse`. A NaN fails. */
+ * squared error of all, over their mean square, is at most `nmse`. A NaN fails, and an infinite
+ * value must be met exactly. */
 typedef struct tc_expected {
     const double *values; /* NAN where the poison must have been left */
     /* NULL for the values' own magnitudes; INFINITY where any number will do. For a sum, give the

@@ -40,7 +40,7 @@ typedef struct Trial {
     int most_gangs;
     int scratch_floats;
     uint64_t largest_buffer;
-    bool poisons;  /* new buffers are full of NaN */
+    bool poisons;  /* new buffers are full of NaN; the SIMD backend watches scratch too */
     bool guards;   /* buffers lie between bands, which are checked when they are destroyed */
     int variation; /* above 0: take turns among the variants that would do, not the cheapest */
     void (*launched)(void *context, const Kernel *kernel, const Variant *variant);

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "harness/suite.h"
+#include "kernels/roots.h"
 #include "ops/pointwise.h"
 #include "support/scratch.h"
 
@@ -52,19 +53,48 @@ static tc_status copy_with(Check *check, const void *shape) {
     return check_expect(check, "copy", output, COUNT, (Expected){values, .relative = 1e-4});
 }
 
-static tc_status run_with(Fault fault) {
+/* The kernel needs GROUP_SUM_FLOATS. */
+static tc_status sum_in_scratch(Check *check, const void *floats) {
+    const Slice counts = check_input_words(check, (int[]){4}, 1);
+    const Slice slots = check_input_words(check, (int[]){0}, 1);
+    const Slice pool = check_output(check, 1);
+    const Grid grid = {roots_kernel.variants, 1, *(const int *)floats};
+    const roots_args args = {.rows = 1, .pitch = 1};
+    LAUNCH(&check->sequence, roots, grid, args, .counts = counts, .slots = slots, .pool = pool,
+           .moments = check_output(check, 2));
+    return check_expect(check, "feature", pool, 1, (Expected){.values = &(double){0}});
+}
+
+static tc_status run_case(Case test, Trial trial) {
     static Suite suite;
-    const Case test = {"planted", copy_with, &fault, sizeof fault, 1, 1, false};
-    ASSERT_OK(suite_open(&suite, &(tc_device_options){.id = "simd:portable"},
-                         (Trial){.guards = true}, DEPTH_FULL, 42));
+    ASSERT_OK(
+        suite_open(&suite, &(tc_device_options){.id = "simd:portable"}, trial, DEPTH_FULL, 42));
     const tc_status status = suite_run(&suite, &test);
     suite_close(&suite);
     return status;
 }
 
+static tc_status run_under(Fault fault, Trial trial) {
+    return run_case((Case){"planted", copy_with, &fault, sizeof fault, 1, 1, false}, trial);
+}
+
+static tc_status run_with(Fault fault) {
+    return run_under(fault, (Trial){.guards = true});
+}
+
+static tc_status run_with_scratch(int floats) {
+    return run_case((Case){"planted", sum_in_scratch, &floats, sizeof floats, 1, 1, false},
+                    (Trial){.guards = true});
+}
+
+static tc_status compare_one(float found, double expected) {
+    return check_compare("y", &found, 1, (Expected){&expected, .relative = ROUNDING});
+}
+
 Test(planted, faults_each_turn_the_suite_red) {
     ASSERT_OK(run_with(NONE));
-    ASSERT_FAILS(run_with(LOST_TAIL), TC_BAD_DATA, "copy[1029] is nan (never written)");
+    ASSERT_FAILS(run_with(LOST_TAIL), TC_BAD_DATA,
+                 "copy[1029] is nan (never written, or computed from poison)");
     ASSERT_FAILS(run_with(SHIFTED_BORDER), TC_BAD_DATA, "copy[0]");
     ASSERT_FAILS(run_with(UNWRITTEN), TC_BAD_DATA, "never written");
     ASSERT_FAILS(run_with(NOT_A_NUMBER), TC_BAD_DATA, "copy[500] is nan");
@@ -76,7 +106,24 @@ Test(planted, faults_each_turn_the_suite_red) {
     ASSERT_FAILS(run_with(CHANGES_INPUT), TC_BAD_DATA, "input of 4124 bytes was changed");
 }
 
+Test(planted, a_write_past_the_scratch_names_its_kernel) {
+    ASSERT_OK(run_with_scratch(GROUP_SUM_FLOATS));
+    ASSERT_FAILS(run_with_scratch(GROUP_SUM_FLOATS - 1), TC_BAD_DATA, "roots wrote past the 8");
+    ASSERT_FAILS(run_with_scratch(0), TC_BAD_DATA, "roots wrote past the 0 floats of scratch");
+}
+
+Test(planted, only_the_same_infinity_meets_an_infinity) {
+    ASSERT_OK(compare_one(-INFINITY, -INFINITY));
+    ASSERT_FAILS(compare_one(42, -INFINITY), TC_BAD_DATA, "y[0] is 42, and should be -inf");
+    ASSERT_FAILS(compare_one(INFINITY, -INFINITY), TC_BAD_DATA, "y[0] is inf");
+    ASSERT_FAILS(compare_one(NAN, INFINITY), TC_BAD_DATA, "y[0] is nan");
+    ASSERT_FAILS(compare_one(INFINITY, 42), TC_BAD_DATA, "y[0] is inf");
+}
+
 Test(planted, a_failure_says_how_to_repeat_it) {
     ASSERT_FAILS(run_with(UNWRITTEN), TC_BAD_DATA, "1031 values: copy[0]");
     ASSERT_CONTAINS(tc_error_message(), "--case planted --device simd:portable --seed 42");
+    const Trial small = {.lanes = 32, .most_gangs = 3, .scratch_floats = 8000};
+    ASSERT_FAILS(run_under(UNWRITTEN, small), TC_BAD_DATA,
+                 "--lanes 32 --gangs 3 --local-memory 32000 --seed 42");
 }

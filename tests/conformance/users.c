@@ -39,10 +39,15 @@ static tc_status wrong_integer(tc_check *check, const void *count) {
     return tc_check_integers(check, "word", words, 2, (int32_t[]){1, 3});
 }
 
+static tc_status compares_nothing(tc_check *check, const void *count) {
+    tc_check_output(check, *(const int *)count);
+    return TC_OK;
+}
+
 static const tc_case CASES[] = {
-    TC_CASE("right", right, COUNTS, 1), TC_CASE("large", right, COUNTS, 0),
-    TC_CASE("short", too_short, COUNTS, 1), TC_CASE("long", too_long, COUNTS, 1),
-    TC_CASE("integer", wrong_integer, COUNTS, 1)};
+    TC_CASE("right", right, COUNTS, 1),           TC_CASE("large", right, COUNTS, 0),
+    TC_CASE("short", too_short, COUNTS, 1),       TC_CASE("long", too_long, COUNTS, 1),
+    TC_CASE("integer", wrong_integer, COUNTS, 1), TC_CASE("idle", compares_nothing, COUNTS, 1)};
 
 static void set_up(void) {
     scratch_enter();
@@ -64,11 +69,12 @@ static int run(char **words) {
 Test(users, each_fault_is_reported) {
     cr_assert_eq(RUN("--quick"), 1);
     AUTO_FREE char *xml = scratch_read("results.xml", NULL);
-    ASSERT_CONTAINS(xml, "tests=\"5\" failures=\"3\" errors=\"0\" skipped=\"1\"");
+    ASSERT_CONTAINS(xml, "tests=\"6\" failures=\"4\" errors=\"0\" skipped=\"1\"");
     ASSERT_CONTAINS(xml, "<skipped message=\"the case has no small shape\"/>");
-    ASSERT_CONTAINS(xml, "<failure message=\"shape 0: square[4] is nan (never written)");
+    ASSERT_CONTAINS(xml, "<failure message=\"shape 0: square[4] is nan (never written, or");
     ASSERT_CONTAINS(xml, "\"&#60;&#34;\303\251&#34; &#38;  &#62;: something was written outside");
     ASSERT_CONTAINS(xml, "word[1] is 2, and should be 3");
+    ASSERT_CONTAINS(xml, "nothing was compared");
 }
 
 Test(users, every_case_that_is_named_runs) {
