@@ -23,6 +23,8 @@ static const char *explain(CUresult code) {
 
 tc_status cuda_load(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!library_can_load())
+        return FAIL(TC_UNAVAILABLE, "CUDA: a program linked with -static cannot load a driver");
     pthread_once(&once, load);
     if (!is_loaded)
         return FAIL(TC_UNAVAILABLE,

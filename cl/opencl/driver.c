@@ -16,6 +16,8 @@ static void load(void) {
 
 tc_status opencl_load(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!library_can_load())
+        return FAIL(TC_UNAVAILABLE, "OpenCL: a program linked with -static cannot load a driver");
     pthread_once(&once, load);
     return is_loaded ? TC_OK
                      : FAIL(TC_UNAVAILABLE, "OpenCL: no loader (libOpenCL.so.1, version 1.2 or "

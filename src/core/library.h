@@ -10,6 +10,10 @@ typedef struct Symbol {
     void *pointer; /* the address of a function pointer */
 } Symbol;
 
+/* False in a program linked with -static, where a library would get a second C library that was
+ * never started, and crash in it. */
+bool library_can_load(void);
+
 /* Whether the library is there and has every symbol. It stays loaded: drivers start threads. */
 bool library_load(const char *file, const Symbol *symbols, size_t count);
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/library.h"
 #include "core/memory.h"
 #include "io/plugin.h"
 
@@ -132,6 +133,10 @@ tc_status format_codec(tc_format format, const char *path, const Codec **codec) 
     *codec = known->built_in ? known->built_in : loaded[format];
     if (*codec)
         return TC_OK;
+    if (!library_can_load())
+        return FAIL(TC_UNAVAILABLE,
+                    "%s: %s needs a plugin, which a program linked with -static cannot load", path,
+                    known->name);
     *codec = plugin_load(known->plugin, "tercet_codec");
     if (!*codec)
         return FAIL(TC_UNAVAILABLE, "%s: %s needs a plugin; install %s and build Tercet again (%s)",

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "core/library.h"
 #include "core/memory.h"
 #include "io/plugin.h"
 
@@ -28,6 +29,9 @@ tc_status tc_cluster_join(const tc_cluster **cluster) {
     if (launched == 1)
         return TC_OK;
     REQUIRE(!mpi, "a process can join a cluster only once");
+    if (!library_can_load())
+        return FAIL(TC_UNAVAILABLE,
+                    "MPI needs a plugin, which a program linked with -static cannot load");
     mpi = plugin_load("mpi", "tc_mpi_plugin");
     if (!mpi)
         return FAIL(TC_UNAVAILABLE,
