@@ -104,10 +104,38 @@ check_pkg_config() {
         sed -E 's/-l(tercet[^ ]*)/-l:lib\1.a/g')
     readelf --dynamic static | lacks libtercet
     TERCET_PLUGINS=$libraries/tercet ./static new static.model film.tif | has '^film.tif: '
+    # shellcheck disable=SC2046
+    quietly cc -static examples/pictures/pictures.c -o alone $(pkg-config --cflags --libs --static tercet-io)
+    { TERCET_PLUGINS=$libraries/tercet ./alone new alone.model film.tif 2>&1 || true; } |
+        has 'film.tif: TIFF needs a plugin, which .* -static cannot load'
     if command -v nvcc >/dev/null; then
         # shellcheck disable=SC2046
         nvcc examples/queue/cuda.cu $(pkg-config --cflags --libs tercet) -o stream
     fi
+}
+
+# One target takes kernels from two directories, and one of them is written as C allows.
+check_kernel_sources() {
+    say "Kernels from two directories, with comments and nested headers"
+    mkdir -p two/more/util
+    cp examples/kernel/* two
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(Two C)' 'find_package(Tercet REQUIRED)' \
+        'add_executable(check check.c)' 'target_link_libraries(check PRIVATE Tercet::check m)' \
+        'tercet_add_kernels(check other.cl)' 'add_subdirectory(more)' >two/CMakeLists.txt
+    echo 'tercet_add_kernels(check swish.cl)' >two/more/CMakeLists.txt
+    sed s/swish/other/g two/swish.h >two/other.h
+    sed s/swish/other/g two/swish.cl >two/other.cl
+    echo '#include "../swish.h"' >two/more/swish.h
+    echo '#include "b.h"' >two/more/util/a.h
+    echo '#define ONE 1.F' >two/more/util/b.h
+    {
+        printf '%s\n' '// #include "old.h"' '// reads images/*.png' '#include "util/a.h"'
+        sed 's/1[.]F/ONE/' two/swish.cl
+        echo '/* The end. */'
+    } >two/more/swish.cl
+    quietly cmake -S two -B two/build -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DTERCET_CUDA_ARCHITECTURE=sm_90
+    quietly cmake --build two/build
+    two/build/check --device opencl --quick | has '^1 passed'
 }
 
 # complete_line WORD...: what bash offers for the last word.
@@ -132,6 +160,8 @@ check_manuals() {
     complete_line tercet-xray pre | has '^predict$'
     complete_line tercet-xray train --epo | has '^--epochs$'
     complete_line tercet-xray train --optimizer = '' | has '^adam sgd$'
+    complete_line tercet-som train --rule '' | has '^batch online ring$'
+    "$prefix/bin/tercet" --help | has '--generate man'
     complete_line tercet-conformance --device op | has '^opencl$'
 }
 
@@ -153,6 +183,7 @@ packages() {
     check_names
     check_headers
     check_pkg_config
+    check_kernel_sources
     check_manuals
 }
 
