@@ -65,6 +65,10 @@ static tc_status print_version(void) {
     return TC_OK;
 }
 
+static void mention_generate(void) {
+    printf("`%s --generate man|bash|zsh` prints its man page or completion.\n", program_name);
+}
+
 static tc_status print_verbs(const Program *program) {
     printf("%s\n\nUsage: %s VERB [OPTION...] ...\n\n", program->summary, program->name);
     int width = 0;
@@ -74,6 +78,7 @@ static tc_status print_verbs(const Program *program) {
     for (const Verb *const *verb = program->verbs; *verb; verb++)
         printf("  %-9s %-*s  %s\n", (*verb)->name, width, (*verb)->operands, (*verb)->summary);
     printf("\n`%s VERB --help` lists a verb's options.\n", program->name);
+    mention_generate();
     return TC_OK;
 }
 
@@ -84,6 +89,10 @@ static tc_status print_options(const Verb *verb, poptContext parser) {
     poptSetOtherOptionHelp(parser, usage ? usage : "");
     printf("%s\n\n", verb->summary);
     poptPrintHelp(parser, stdout, 0);
+    if (!verb->name) {
+        putchar('\n');
+        mention_generate();
+    }
     return TC_OK;
 }
 

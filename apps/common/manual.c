@@ -120,8 +120,11 @@ void manual_print(const Program *program) {
     puts("\n.SH SYNOPSIS\n.nf");
     for (const Verb *const *verb = program->verbs; *verb; verb++)
         print_synopsis(program, *verb);
-    puts(".fi\n.SH DESCRIPTION");
+    print_in_font('B', "", program->name);
+    print_in_font('B', " ", "--generate man|bash|zsh");
+    puts("\n.fi\n.SH DESCRIPTION");
     print_lines(program->summary);
+    puts(".PP\n.B \\-\\-generate\nprints this page, or the completion for a shell.");
     puts(has_verbs ? ".SH VERBS" : ".SH OPTIONS");
     for (const Verb *const *verb = program->verbs; *verb; verb++)
         print_verb(*verb);

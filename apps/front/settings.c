@@ -21,12 +21,13 @@ static struct {
 
 struct poptOption design_option_table[] = {
     OPTION("model", STRING, &given.model,
-           "the stock net and its settings: cnn, or in tercet-skin also mlp", "NAME"),
+           "the stock net and its settings: cnn, or in tercet-skin also mlp", "cnn|mlp"),
     OPTION("layers", STRING, &given.layers,
            "a net of your own, such as \"conv 16, relu, maxpool 2, dense 64, relu\"", "LIST"),
     OPTION("size", STRING, &given.size, "what pictures are stretched to", "WxH"),
     OPTION("channels", STRING, &given.channels, "1 for grey, 3 for colour", "N"),
-    OPTION("activation", STRING, &given.activation, "relu, tanh or hardtanh, throughout", "NAME"),
+    OPTION("activation", STRING, &given.activation, "the same throughout the net",
+           "relu|tanh|hardtanh"),
     OPTION("dropout", STRING, &given.dropout, "dropout before the last layer", "RATE"),
     OPTION("standardise", STRING, &given.standardise,
            "by the mean and deviation of each picture, or of the training set", "picture|set"),
