@@ -28,6 +28,7 @@ on_oclgrind() {
 }
 
 as_gpu() {
+    export POCL_WORK_GROUP_SPECIALIZATION=0 # or it compiles a kernel again for each size of group
     check "POCL in the GPU shape" --device opencl --lanes 32
     check "POCL as a small GPU" --device opencl --lanes 32 --gangs 3 --local-memory 32000 --quick
     on_oclgrind
