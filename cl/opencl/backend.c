@@ -190,8 +190,6 @@ static tc_status opencl_record(tc_device *device, const Launch *launches, int co
 }
 
 static tc_status opencl_replay(tc_device *device, void *recording) {
-    if (!device->info.is_gpu)
-        threads_rest();
     for (const Recorded *next = recording; next->kernel; next++)
         TRY(OPENCL_CALL(clEnqueueNDRangeKernel, queue_of(device), next->kernel, 1, NULL,
                         &next->items, &next->group_items, 0, NULL, NULL));

@@ -86,7 +86,7 @@ int threads_available(void) {
 
 static _Thread_local bool has_pool;
 
-void threads_rest(void) {
+static void dismiss_pool(void) {
     if (has_pool)
         omp_pause_resource_all(omp_pause_soft);
     has_pool = false;
@@ -94,7 +94,7 @@ void threads_rest(void) {
 
 /* A child would wait for ever on pool threads that exist only in its parent. */
 static void watch_for_forks(void) {
-    pthread_atfork(threads_rest, NULL, NULL);
+    pthread_atfork(dismiss_pool, NULL, NULL);
 }
 
 void threads_prepare(void) {

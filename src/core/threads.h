@@ -12,7 +12,4 @@ int threads_in_quota(const char *membership, const char *root);
 /* Call before each OpenMP region, so that a child forked later can run regions of its own. */
 void threads_prepare(void);
 
-/* Sends away this thread's OpenMP pool, whose idle threads would spin while another pool works. */
-void threads_rest(void);
-
 #endif
