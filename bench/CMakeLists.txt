@@ -15,10 +15,10 @@ add_library(talk-loop MODULE EXCLUDE_FROM_ALL talk_loop.c)
 set_target_properties(talk-loop PROPERTIES PREFIX "")
 target_compile_options(talk-loop PRIVATE -O3 -march=native -ffp-contract=fast)
 target_link_libraries(talk-loop PRIVATE OpenMP::OpenMP_C)
-add_custom_target(bench-talk)
-add_dependencies(bench-talk talk-loop)
+add_custom_target(bench-peers)
+add_dependencies(bench-peers talk-loop)
 if(TERCET_HAS_CUDA)
-  add_custom_command(TARGET bench-talk POST_BUILD
+  add_custom_command(TARGET bench-peers POST_BUILD
     COMMAND ${TERCET_NVCC} -O3 --shared -Xcompiler=-fPIC
       -arch=${TERCET_CUDA_ARCHITECTURE} ${CMAKE_CURRENT_SOURCE_DIR}/talk_kernel.cu
       -o ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/talk-kernel.so VERBATIM)

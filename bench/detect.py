@@ -1,6 +1,6 @@
 """Times the detectors beside the talk's loop on a processor, or a kernel of its shape on a GPU.
 
-Build the peers first: cmake --build build --target bench-talk
+Build the peers first: cmake --build build --target bench-peers
 """
 
 import ctypes

@@ -7,7 +7,9 @@ from harness import Case, compare
 
 CASES = [
     *(f"{net}-infer-{size}" for net in ("xray", "colour", "padded") for size in ("1@1", "256")),
+    "xray-infer-37",
     "xray-train-32",
+    "mlp-train-32",
 ]
 
 

@@ -33,11 +33,10 @@ def ratios(page: str, on_gpu: bool) -> dict[str, float]:
     """Of the tables whose last column is a ratio."""
     found: dict[str, float] = {}
     for table in TABLE.finditer(page):
-        rows = [line.strip("| ").split(" | ") for line in table["rows"].splitlines()]
+        lines = table["rows"].replace("`", "").splitlines()
+        rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
         if needs_gpu(table["command"]) == on_gpu and rows and rows[0][-1] == "Ratio":
-            found |= {
-                row[0].strip("`"): float(row[-1]) for row in rows[2:] if len(row) == len(rows[0])
-            }
+            found |= {row[0]: float(row[-1]) for row in rows[2:] if row[-1]}
     return found
 
 

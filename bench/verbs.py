@@ -1,6 +1,6 @@
 """Every verb of every app as a whole process, on a tiny and a large synthetic set of odd size.
 
-Each runs once beforehand on the tiny set, so that no kernel is built while it is timed.
+Each runs once beforehand on the tiny set, so that its OpenCL kernels are in the cache.
 """
 
 import argparse
@@ -45,7 +45,7 @@ APPS = {
     ),
     "detect": App(
         "patches",
-        (41, 2003),
+        (83, 2003),
         [
             "train data -o model --generations 10",
             "predict model data",
