@@ -78,8 +78,8 @@ tc_status tc_som_write_matches(const tc_som *som, const int *nodes, size_t count
 static tc_status check_header(const Datasheet *sheet, tc_lattice lattice) {
     char line[32] = {0};
     const int64_t most = sizeof line - 1;
-    if (file_read_part(sheet->path, 0, line, sheet->file_size < most ? sheet->file_size : most) !=
-        TC_OK)
+    const size_t size = (size_t)(sheet->file_size < most ? sheet->file_size : most);
+    if (file_read_part(sheet->path, 0, line, size) != TC_OK)
         return FAIL(TC_FILE_FAILED, "%s: %s", sheet->path, tc_error_message());
     line[strcspn(line, "\r\n")] = '\0';
     char *rest = strchr(line, '%');
